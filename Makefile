@@ -6,13 +6,22 @@ CFLAGS ?= -O2 -g
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 
+VERSION := $(shell sed -n 's/.*RELEASE_VERSION "\(.*\)"/\1/p' common/core/version.h)
 PROGRAMS := $(patsubst services/%/main.c,%,$(wildcard services/*/main.c))
 LIBRARIES := libevent_core hiredis libpq rdkafka jansson libsodium libcurl \
-             pangocairo libqrencode
+             pangocairo libqrencode openssl
 
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
             -Wvla -Wundef -Wwrite-strings
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Apart from CFLAGS, so that a packager's own flags add to these. Fortified calls would bypass the
+# sanitizers' checks, so their builds go without.
+ifeq ($(findstring -fsanitize,$(CFLAGS)),)
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection -U_FORTIFY_SOURCE \
+             -D_FORTIFY_SOURCE=3
+LINK_HARDENING := -pie -Wl,-z,relro,-z,now,-z,noexecstack
+endif
 
 # Debian 13 packages llhttp as a library; Debian 12 ships its C sources with node-llhttp.
 LLHTTP_SOURCES ?= /usr/share/llhttp
@@ -34,12 +43,12 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 COMMON_SOURCES := $(wildcard common/*/*.c)
 SERVICE_SOURCES := $(wildcard services/*/*.c services/*/*/*.c)
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
-C_SOURCES := $(COMMON_SOURCES) $(SERVICE_SOURCES) $(UNIT_SOURCES)
-C_HEADERS := $(wildcard common/*/*.h services/*/*.h services/*/*/*.h tests/unit/*.h)
+C_SOURCES := $(COMMON_SOURCES) $(SERVICE_SOURCES) $(UNIT_SOURCES) $(wildcard tests/fuzz/*.c)
+C_HEADERS := $(wildcard common/*/*.h services/*/*.h services/*/*/*.h tests/*/*.h)
 EMBEDDED := $(wildcard schema/postgres/*/*.sql schema/redis/*.lua schema/redis/lib/*.lua)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 
-.PHONY: build build-sanitized programs unit-tests run-unit-tests lint-c format clean
+.PHONY: build build-sanitized programs unit-tests run-unit-tests lint-c tidy format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -53,7 +62,7 @@ build-sanitized:
 unit-tests:
 	@$(MAKE) -j$(JOBS) run-unit-tests BUILD=$(SANITIZED) CFLAGS='$(SANITIZERS)'
 
-programs: $(PROGRAMS:%=$(BUILD)/bin/%)
+programs: $(PROGRAMS:%=$(BUILD)/bin/%) $(BUILD)/bin/onsale-edge
 	@:
 
 run-unit-tests: $(UNIT_TESTS)
@@ -62,11 +71,19 @@ run-unit-tests: $(UNIT_TESTS)
 $(BUILD)/bin/%: $$(call objects,$$(wildcard services/$$*/*.c services/$$*/*/*.c)) $(BUILD)/common.a
 	@mkdir -p $(@D)
 	@echo "  link $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_LIBRARIES)
+	@$(CC) $(LINK_HARDENING) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_LIBRARIES)
+
+# This copy reads the checkout's own templates and pages.
+$(BUILD)/bin/onsale-edge: deploy/edge/onsale-edge.sh common/core/version.h
+	@mkdir -p $(@D)
+	@sed -e 's|^version=.*|version=$(VERSION)|' \
+	    -e 's|^templates=.*|templates="$(CURDIR)/deploy/local/config"|' \
+	    -e 's|^pages=.*|pages="$(CURDIR)/services/storefront"|' $< >$@
+	@chmod +x $@
 
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/services.a $(BUILD)/common.a
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_LIBRARIES) -lcmocka
+	@$(CC) $(LINK_HARDENING) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_LIBRARIES) -lcmocka
 
 $(BUILD)/common.a: $(call objects,$(COMMON_SOURCES)) $(LLHTTP_OBJECTS) $(BUILD)/generated/schema.o
 $(BUILD)/services.a: $(call objects,$(filter-out %/main.c,$(SERVICE_SOURCES)))
@@ -77,14 +94,14 @@ $(BUILD)/%.a:
 $(BUILD)/obj/%.o: %.c $(BUILD)/generated/schema.h
 	@mkdir -p $(@D)
 	@echo "  cc   $<"
-	@$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(COMPILE_FLAGS) $(WARNINGS) $(HARDENING) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/llhttp/%.o: $(LLHTTP_SOURCES)/%.c
 	@mkdir -p $(@D)
-	@$(CC) $(LLHTTP_FLAGS) $(CFLAGS) -c -o $@ $<
+	@$(CC) $(LLHTTP_FLAGS) $(HARDENING) $(CFLAGS) -c -o $@ $<
 
 $(BUILD)/generated/schema.o: $(BUILD)/generated/schema.c $(BUILD)/generated/schema.h
-	@$(CC) $(COMPILE_FLAGS) $(CFLAGS) -c -o $@ $<
+	@$(CC) $(COMPILE_FLAGS) $(HARDENING) $(CFLAGS) -c -o $@ $<
 
 # The folders are prerequisites too, so that a removed file is noticed.
 $(BUILD)/generated/schema.c: schema/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
@@ -95,12 +112,26 @@ $(BUILD)/generated/schema.h: schema/embed.sh schema/redis schema/postgres/migrat
 	@mkdir -p $(@D)
 	@sh schema/embed.sh header >$@
 
-lint-c: $(BUILD)/generated/schema.h
+$(BUILD)/obj/common/core/setting_names.o: $(BUILD)/generated/known_settings.h
+$(BUILD)/tidy/common/core/setting_names.c.passed: $(BUILD)/generated/known_settings.h
+$(BUILD)/generated/known_settings.h: common/core/setting_names.sh $(COMMON_SOURCES) $(SERVICE_SOURCES)
+	@mkdir -p $(@D)
+	@sh $^ >$@
+
+lint-c:
 	@echo "  clang-format"
 	@clang-format --dry-run --Werror $(C_SOURCES) $(C_HEADERS)
 	@echo "  clang-tidy"
-	@printf '%s\n' $(C_SOURCES) | xargs -P $(JOBS) -I{} \
-	    clang-tidy --quiet {} -- $(COMPILE_FLAGS) -fno-caret-diagnostics
+	@$(MAKE) -j$(JOBS) --keep-going tidy
+
+tidy: $(C_SOURCES:%=$(BUILD)/tidy/%.passed)
+	@:
+
+# The analyzer allocates much, and is about a sixth quicker on huge pages.
+$(BUILD)/tidy/%.passed: % $(C_HEADERS) .clang-tidy $(BUILD)/generated/schema.h
+	@GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864 \
+	    clang-tidy --quiet $< -- $(COMPILE_FLAGS) -fno-caret-diagnostics
+	@mkdir -p $(@D) && touch $@
 
 format:
 	@clang-format -i $(C_SOURCES) $(C_HEADERS)
@@ -109,4 +140,14 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(patsubst %.o,%.d,$(call objects,$(C_SOURCES)))
--include deploy/local/local.mk tests/tests.mk tests/stripe-mock.mk loadtest/bench.mk
+-include deploy/local/conda.mk
+-include deploy/install.mk deploy/docker/docker.mk
+-include deploy/local/local.mk tests/tests.mk tests/stripe-mock.mk loadtest/bench.mk loadtest/chaos.mk
+-include tests/fuzz/fuzz.mk loadtest/rehearse.mk loadtest/k6.mk
+-include deploy/kubernetes/kubernetes.mk
+-include deploy/monitoring/monitoring.mk
+
+# What .ci/run needs after `make test`, apart from the system's packages.
+.PHONY: later-tools
+later-tools: $(STRIPE_MOCK) $(patsubst %,$(CONDA)/%/installed,kubernetes k6 compose) lint-venv \
+             $(PROMETHEUS_BIN)/promtool

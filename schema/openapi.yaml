@@ -16,6 +16,9 @@ info:
     - What anyone may see has an `ETag`. Sent back as `If-None-Match`, it gets 304 while nothing has
       changed. While PostgreSQL is out of reach, the last document is served for ten minutes.
     - Every reply has an `X-Request-Id`: the request's own, or a new one.
+    - Pages on an origin in `ONSALE_CORS_ORIGINS` may call every path but `/admin` and the probes.
+      Their preflights (`OPTIONS`) get 204, and another origin's 403 `origin_not_allowed`. With
+      that setting, replies that caches may share are open to every origin.
     - The reply schemas are closed, because the system tests hold every reply to them. A client
       must still expect new fields, states, outcomes and codes.
 
@@ -705,6 +708,7 @@ paths:
             - `payment_closed`: the hold ends too soon.
             - `no_payment_provider`: `ONSALE_PAYMENT_PROVIDER` is not set.
             - `amount_not_payable`: Stripe cannot charge so fine a fraction of the currency.
+            - `rehearsal`: the event is a rehearsal, which takes no money.
           content:
             application/problem+json:
               schema:
@@ -712,7 +716,7 @@ paths:
                 properties:
                   code:
                     enum: [order_not_pending, payment_closed, no_payment_provider,
-                           amount_not_payable]
+                           amount_not_payable, rehearsal]
         "502":
           description: "`provider_refused`: Stripe refused the key, the currency or the amount."
           content:
@@ -1319,6 +1323,94 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /admin/rehearsals/{id}:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    put:
+      tags: [Operating]
+      operationId: putRehearsal
+      summary: Make a rehearsal (201), or put off its deletion (200)
+      description: |
+        A rehearsal is an event that is not listed, sends no mail, reaches no payment provider and
+        takes only notices whose `paymentId` starts with `rehearsal-`, for which it owes no refund.
+        Every route of an event works on it. A repeat changes only `keptUntil`.
+      security: [admin: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              anyOf: [required: [copyOf], required: [settings]]
+              properties:
+                copyOf:
+                  $ref: "#/components/schemas/EventId"
+                  description: |
+                    The event whose settings, places and blocks it gets. The copy is unsold, on sale
+                    from now with no end, not paused, and has no lanes.
+                settings:
+                  description: |
+                    An event's settings. With `copyOf`, a merge patch of the copy's, which may not
+                    change `currency` or `timeZone`.
+                  type: object
+                keepSeconds:
+                  description: After so long, it is deleted.
+                  type: integer
+                  minimum: 1
+                  maximum: 604800
+                  default: 21600
+            example: {copyOf: summer-tour, settings: {guests: true}}
+      responses:
+        "200": {$ref: "#/components/responses/Rehearsal"}
+        "201": {$ref: "#/components/responses/Rehearsal"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `not_a_rehearsal`: a real event has this id.
+            - `being_deleted`: a rehearsal whose deletion has begun has it.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [not_a_rehearsal, being_deleted]}}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    delete:
+      tags: [Operating]
+      operationId: deleteRehearsal
+      summary: Take a step in deleting a rehearsal
+      description: |
+        The first step closes its sale. Repeat the call until `deleted`, or leave the rest to the
+        service.
+      security: [admin: []]
+      responses:
+        "200":
+          description: The step was taken.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [deleted]
+                properties:
+                  deleted: {type: boolean, description: No event has this id now.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: "`not_a_rehearsal`: the event is real, and is left as it is."
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {const: not_a_rehearsal}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /admin/orders:
     get:
       tags: [Operating]
@@ -1427,12 +1519,79 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
-          description: "`no_tickets`: the order has no valid, signed ticket."
+          description: |
+            - `no_tickets`: the order has no valid, signed ticket.
+            - `rehearsal`: the event is a rehearsal, which sends no mail.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {const: no_tickets}}
+                properties: {code: {enum: [no_tickets, rehearsal]}}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/erasures:
+    post:
+      tags: [Operating]
+      operationId: erasePersonalData
+      summary: Erase a customer's id or an address
+      description: |
+        All or nothing, and safe to repeat. Orders, payments, refunds and tickets stay. An id takes
+        the addresses on its orders with it. An address takes the id of each buyer who has used no
+        other address.
+      security: [admin: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              anyOf: [required: [customerId], required: [email]]
+              properties:
+                customerId: {type: string, minLength: 1, maxLength: 128}
+                email: {type: string, description: In any letter case.}
+                dryRun:
+                  type: boolean
+                  default: false
+                  description: Gives the same answer, and changes nothing.
+                waiveLimit:
+                  type: boolean
+                  default: false
+                  description: Erases even if the customer could then buy up to the limit again.
+      responses:
+        "200":
+          description: What was erased. The counts are 0 if nothing matched.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [dryRun, customers, orders, mailsDropped, keptCustomerIds]
+                properties:
+                  dryRun: {type: boolean}
+                  customers: {type: integer}
+                  orders: {type: integer}
+                  mailsDropped: {type: integer}
+                  keptCustomerIds:
+                    type: array
+                    items: {type: string}
+                    description: Buyers who used the address, and others too.
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "409":
+          description: |
+            - `limit_in_force`: the customer has tickets for `events` whose sale has not closed.
+            - `order_payable`: an order can still be paid, up to `until`.
+            - `mail_under_way`: a mail is being sent.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [limit_in_force, order_payable, mail_under_way]}}
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
@@ -1787,6 +1946,19 @@ components:
                 required: [enabled, order, maxActive, admitPerSecond, turnSeconds, claimSeconds,
                            graceSeconds, pollsPerSecond, paused, message, requireJwt, inviteOnly,
                            lanes]
+    Rehearsal:
+      description: The rehearsal exists.
+      headers:
+        Cache-Control: {$ref: "#/components/headers/NoStore"}
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [id, keptUntil]
+            properties:
+              id: {$ref: "#/components/schemas/EventId"}
+              keptUntil: {type: string, format: date-time}
     NotModified:
       description: The document is the one that `If-None-Match` names.
       headers:
@@ -1933,6 +2105,8 @@ components:
         slot: {$ref: "#/components/schemas/SlotWithCounts"}
         ticketIds: {type: array, items: {type: string}, description: Those not of the order.}
         tiers: {type: array, items: {type: string}, description: Those that the slot has.}
+        events: {type: array, items: {type: string}, description: Those that hold up an erasure.}
+        until: {$ref: "#/components/schemas/Time"}
         times:
           description: The local times that a change of the clocks skips or repeats.
           type: array
@@ -2508,7 +2682,10 @@ components:
       required: [orderId, paymentId, amount, currency]
       properties:
         orderId: {type: string, description: "Must equal the path's, which is not signed."}
-        paymentId: {type: string, maxLength: 255, description: The idempotency key.}
+        paymentId:
+          description: The idempotency key. The prefix `rehearsal-` is for rehearsals, which need it.
+          type: string
+          maxLength: 255
         amount: {$ref: "#/components/schemas/Money"}
         currency: {type: string, pattern: "^[A-Za-z]{3}$"}
         status:
@@ -2649,7 +2826,7 @@ components:
     Audit:
       type: object
       additionalProperties: false
-      required: [ok, problems, payments]
+      required: [ok, problems, warnings, payments]
       properties:
         ok: {type: boolean, description: True if there are no problems.}
         problems:
@@ -2664,6 +2841,16 @@ components:
                 enum: [place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
                        hold_lost, order_not_whole, order_and_payment_disagree, refund_wrong,
                        limit_passed, payment_id_reused]
+              detail: {type: string}
+        warnings:
+          description: What could break a promise later. It does not count against `ok`.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [code, detail]
+            properties:
+              code: {enum: [no_synchronous_standby]}
               detail: {type: string}
         payments:
           description: Each payment counts once. A refund is `refundDue` until it is paid out.

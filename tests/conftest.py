@@ -21,6 +21,8 @@ from stack.files import CHECKOUT
 from stack.kafka_jars import fetch_jars
 from stack.ports import HOST
 
+RUNNING_STACK = pytest.StashKey[LiveStack]()
+
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -42,17 +44,27 @@ def pytest_sessionstart():
 
 @pytest.fixture(scope="session")
 def stack(request):
-    """The run's one stack. Tests share it, so each makes events and customers of its own."""
+    """The worker's one stack. Tests share it, so each makes events and customers of its own."""
     folder = Path(tempfile.mkdtemp(prefix="onsale-test-"))
     live = LiveStack(folder, request.config.getoption("--bin-dir"))
     try:
         live.up()
+        request.config.stash[RUNNING_STACK] = live
         yield live
     finally:
         faults = live.down()
     assert not faults, live.describe(faults)
     if not request.session.testsfailed:
         shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _close_the_files_sales(request):
+    """An open event costs the services some work each second, and a run makes a thousand."""
+    yield
+    if live := request.config.stash.get(RUNNING_STACK, None):
+        with psycopg.connect(live.settings["ONSALE_POSTGRES_URL"], autocommit=True) as connection:
+            connection.execute("UPDATE events SET closes_at = now() WHERE closes_at > now()")
 
 
 @pytest.fixture(autouse=True)

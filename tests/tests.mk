@@ -1,8 +1,10 @@
-# `make test` and `make lint`. See docs/local-stack.md.
+# `make test` and `make lint`. See CONTRIBUTING.md.
 
 PYTEST_ARGS =
 # Set this to test binaries that are already built, in place of the sanitized ones.
 TEST_BIN_DIR =
+# Each worker of `make test` has a stack of its own. Tests mostly wait, so there are more than cores.
+TEST_WORKERS = 3
 
 TEST_VENV = $(BUILD)/venv/test
 LINT_VENV = $(BUILD)/venv/lint
@@ -10,23 +12,27 @@ NODE_TOOLS = $(BUILD)/node
 NODE_BIN = $(NODE_TOOLS)/node_modules/.bin
 PAGES = services/storefront
 PRETTIER = $(NODE_BIN)/prettier --config tests/browser/prettier.json --log-level warn
-SHELL_SCRIPTS = .ci/run $(shell find deploy schema tests $(wildcard loadtest) -name '*.sh')
-TYPED_PYTHON = deploy/local/stackctl $(shell find deploy $(wildcard loadtest) -name '*.py')
+SHELL_SCRIPTS = $(wildcard .ci/*) $(shell find common deploy schema tests $(wildcard loadtest) -name '*.sh')
+TYPED_PYTHON = deploy/local/stackctl tests/settings_page.py \
+               $(shell find deploy $(wildcard loadtest) -name '*.py')
 
 # Several runs may share a checkout, so they take turns at whatever writes to build/.
 IN_TURN = mkdir -p $(BUILD) && flock $(BUILD)/test.lock
 
 .PHONY: test system-tests test-packages lint lint-python lint-shell format-python
-.PHONY: lint-js format-js test-venv lint-venv node-tools
+.PHONY: lint-js format-js test-venv lint-venv node-tools settings-page
 
 test: test-packages
 	@$(IN_TURN) $(MAKE) unit-tests
-	@$(MAKE) system-tests
+	@$(MAKE) system-tests WORKER_ARGS="-n $(TEST_WORKERS) --dist loadfile --no-loadscope-reorder"
 
 system-tests: test-packages
 	@$(IN_TURN) $(MAKE) test-venv node-tools $(if $(TEST_BIN_DIR),,build-sanitized)
 	@$(TEST_VENV)/bin/python -m pytest \
-	    --bin-dir="$(or $(TEST_BIN_DIR),$(SANITIZED)/bin)" $(PYTEST_ARGS)
+	    --bin-dir="$(or $(TEST_BIN_DIR),$(SANITIZED)/bin)" $(WORKER_ARGS) $(PYTEST_ARGS)
+
+settings-page: build
+	@python3 -B tests/settings_page.py $(BUILD)/bin
 
 test-packages:
 	@$(INSTALL_MISSING) build stack kafka test python
@@ -36,11 +42,11 @@ lint:
 	@$(MAKE) lint-c lint-python lint-shell lint-js
 
 lint-python:
-	@$(IN_TURN) $(MAKE) lint-venv
+	@$(IN_TURN) $(MAKE) lint-venv test-venv
 	$(LINT_VENV)/bin/python -m ruff check
 	$(LINT_VENV)/bin/python -m ruff format --check
 	@echo mypy --strict
-	@$(LINT_VENV)/bin/python -m mypy $(TYPED_PYTHON)
+	@$(LINT_VENV)/bin/python -m mypy --python-executable $(TEST_VENV)/bin/python $(TYPED_PYTHON)
 
 lint-shell:
 	shellcheck $(SHELL_SCRIPTS)
@@ -48,12 +54,13 @@ lint-shell:
 lint-js:
 	@$(IN_TURN) $(MAKE) node-tools
 	$(NODE_BIN)/tsc --project tests/browser
+	$(NODE_BIN)/tsc --project $(K6_SCRIPTS) --typeRoots $(NODE_TOOLS)/node_modules/@types
 	NODE_PATH=$(NODE_TOOLS)/node_modules \
-	    $(NODE_BIN)/eslint --config tests/browser/eslint.config.cjs $(PAGES)
-	$(PRETTIER) --check $(PAGES)
+	    $(NODE_BIN)/eslint --config tests/browser/eslint.config.cjs $(PAGES) $(K6_SCRIPTS)
+	$(PRETTIER) --check $(PAGES) $(K6_SCRIPTS)
 
 format-js: node-tools
-	$(PRETTIER) --write $(PAGES)
+	$(PRETTIER) --write $(PAGES) $(K6_SCRIPTS)
 
 format-python: lint-venv
 	$(LINT_VENV)/bin/python -m ruff check --select I --fix

@@ -12,7 +12,7 @@
 #ifdef __SANITIZE_ADDRESS__
 #define BLOCK_SIZE 0
 #else
-#define BLOCK_SIZE 2048
+#define BLOCK_SIZE 976 /* with its header, the most that glibc's malloc serves without a lock */
 #endif
 
 struct block {
@@ -29,6 +29,7 @@ struct hook {
 struct arena {
     char *unused;
     size_t unused_size;
+    size_t size;
     struct block *blocks;
     struct hook *hooks;
     alignas(max_align_t) char first_block[];
@@ -39,6 +40,7 @@ struct arena *arena_create(void)
     struct arena *arena = memory_resize(NULL, sizeof *arena + BLOCK_SIZE);
 
     *arena = (struct arena){.unused = arena->first_block, .unused_size = BLOCK_SIZE};
+    arena->size = sizeof *arena + BLOCK_SIZE;
     return arena;
 }
 
@@ -55,12 +57,18 @@ void arena_destroy(struct arena *arena)
     free(arena);
 }
 
+size_t arena_size(const struct arena *arena)
+{
+    return arena->size;
+}
+
 static char *add_block(struct arena *arena, size_t size)
 {
     struct block *block = memory_resize(NULL, sizeof *block + size);
 
     block->next = arena->blocks;
     arena->blocks = block;
+    arena->size += sizeof *block + size;
     return block->data;
 }
 
@@ -117,5 +125,6 @@ char *arena_format(struct arena *arena, const char *format, ...)
     va_end(arguments);
     ASSERT(size >= 0);
     arena_on_destroy(arena, free, text);
+    arena->size += size;
     return text;
 }

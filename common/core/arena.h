@@ -9,6 +9,8 @@ MUST_CHECK struct arena *arena_create(void);
 /* Runs the hooks, the last added first, then frees every allocation. */
 void arena_destroy(struct arena *arena);
 void arena_on_destroy(struct arena *arena, void (*hook)(void *), void *argument);
+/* The bytes that it has taken, without what its hooks will free. */
+size_t arena_size(const struct arena *arena);
 
 MUST_CHECK void *arena_alloc(struct arena *arena, size_t size); /* zeroed */
 /* A copy with a NUL after it. */

@@ -21,6 +21,8 @@ struct buffer *buffer_in(struct arena *arena)
 
 void buffer_free(struct buffer *buffer)
 {
+    if (!buffer->data)
+        return;
     free(buffer->data);
     *buffer = (struct buffer){0};
 }

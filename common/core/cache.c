@@ -39,6 +39,7 @@ struct cache_entry {
 };
 
 struct cache {
+    SLIST_ENTRY(cache) link;
     struct cache_policy policy;
     LIST_HEAD(bucket, cache_entry) buckets[BUCKET_COUNT];
     TAILQ_HEAD(, cache_entry) by_use; /* the longest unused first */
@@ -48,6 +49,7 @@ struct cache {
     unsigned char hash_key[crypto_shorthash_KEYBYTES];
 };
 
+static SLIST_HEAD(, cache) caches;
 static struct metric lookups = {"onsale_cache_lookups_total", "Cache lookups.", .label = "cache",
                                 .second_label = "result"};
 
@@ -118,7 +120,7 @@ static void stop_waiting(struct cache_entry *entry)
 static void tend(void *context)
 {
     struct cache *cache = context;
-    int64_t now = clock_steady_ms();
+    int64_t now = clock_rough_ms();
     int64_t idle_limit = greatest(cache->policy.usable_ms, cache->policy.last_resort_ms);
 
     for (struct cache_entry *entry = TAILQ_FIRST(&cache->by_use), *next; entry; entry = next) {
@@ -138,6 +140,7 @@ struct cache *cache_create(const struct cache_policy *policy)
     struct cache *cache = memory_new(struct cache);
 
     cache->policy = *policy;
+    SLIST_INSERT_HEAD(&caches, cache, link);
     cache->hits = metric_value(&lookups, policy->name, "hit");
     cache->misses = metric_value(&lookups, policy->name, "miss");
     TAILQ_INIT(&cache->by_use);
@@ -183,7 +186,7 @@ static void call_back(cache_callback *callback, void *context, void *value)
 void cache_get(struct cache *cache, const char *key, cache_callback *callback, void *context)
 {
     struct cache_entry *entry = use_entry(cache, key);
-    int64_t now = entry->used_at = clock_steady_ms();
+    int64_t now = entry->used_at = clock_rough_ms();
     bool usable = entry->value && now - entry->value_at <= cache->policy.usable_ms;
 
     if (!entry->loading && (!usable || now >= entry->reload_at))
@@ -204,7 +207,7 @@ void cache_warm(struct cache *cache, const char *key)
 {
     struct cache_entry *entry = use_entry(cache, key);
 
-    entry->used_at = clock_steady_ms();
+    entry->used_at = clock_rough_ms();
     entry->warm_until = entry->used_at + WARM_MS;
 }
 
@@ -229,13 +232,30 @@ const void *cache_entry_context(const struct cache_entry *entry)
     return entry->cache->policy.context;
 }
 
-static void make_room(struct cache *cache)
+static void shrink(struct cache *cache, size_t max_bytes)
 {
     for (struct cache_entry *entry = TAILQ_FIRST(&cache->by_use), *next;
-         entry && cache->bytes > cache->policy.max_bytes; entry = next) {
+         entry && cache->bytes > max_bytes; entry = next) {
         next = TAILQ_NEXT(entry, use_link);
         forget(entry);
     }
+}
+
+/* Each cache has a limit, and all together have a share of the memory cap: the largest gives way.
+ */
+static void make_room(struct cache *filled)
+{
+    struct cache *largest = filled;
+    size_t total = 0;
+
+    shrink(filled, filled->policy.max_bytes);
+    for (struct cache *cache = SLIST_FIRST(&caches); cache; cache = SLIST_NEXT(cache, link)) {
+        total += cache->bytes;
+        if (cache->bytes > largest->bytes)
+            largest = cache;
+    }
+    if (total > memory_share())
+        shrink(largest, largest->bytes - least_size(total - memory_share(), largest->bytes));
 }
 
 static void finish_load(struct cache_entry *entry, enum cache_answer answer)
@@ -246,10 +266,10 @@ static void finish_load(struct cache_entry *entry, enum cache_answer answer)
 
     entry->loading = false;
     entry->failing_until =
-        answer == CACHE_FAILED ? clock_steady_ms() + cache->policy.patience_ms : 0;
+        answer == CACHE_FAILED ? clock_rough_ms() + cache->policy.patience_ms : 0;
     if (entry->distrusted && waiter) {
         set_value(entry, NULL);
-        start_load(entry, clock_steady_ms());
+        start_load(entry, clock_rough_ms());
         return;
     }
     /* The callbacks may reach this entry again, so it is settled before the first runs. */
@@ -278,7 +298,7 @@ void cache_miss(struct cache_entry *entry, enum cache_answer why)
 {
     ASSERT(why != CACHE_FOUND);
     if (why == CACHE_UNKNOWN ||
-        clock_steady_ms() - entry->value_at > entry->cache->policy.last_resort_ms)
+        clock_rough_ms() - entry->value_at > entry->cache->policy.last_resort_ms)
         set_value(entry, NULL);
     finish_load(entry, why);
 }

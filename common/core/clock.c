@@ -30,6 +30,11 @@ int64_t clock_steady_ms(void)
     return clock_steady_us() / 1000;
 }
 
+int64_t clock_rough_ms(void)
+{
+    return read_us(CLOCK_MONOTONIC_COARSE) / 1000;
+}
+
 char *time_format(char out[TIME_TEXT_SIZE], int64_t wall_ms)
 {
     time_t seconds = wall_ms / 1000;

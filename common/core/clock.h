@@ -8,6 +8,8 @@
 int64_t clock_wall_ms(void);   /* since 1970 */
 int64_t clock_steady_ms(void); /* never steps; for durations */
 int64_t clock_steady_us(void);
+/* Up to a kernel tick (10 ms at most) behind clock_steady_ms(), for a fifth of its cost. */
+int64_t clock_rough_ms(void);
 
 /* In UTC, with milliseconds only when there are any. Returns `out`. */
 char *time_format(char out[TIME_TEXT_SIZE], int64_t wall_ms);

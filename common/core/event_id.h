@@ -9,7 +9,10 @@
 
 static inline bool event_id_is_valid(const char *id)
 {
-    size_t size = strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    size_t size = 0;
 
+    while ((id[size] >= 'a' && id[size] <= 'z') || (id[size] >= '0' && id[size] <= '9') ||
+           id[size] == '-')
+        size++;
     return size && size < EVENT_ID_SIZE && !id[size];
 }

@@ -30,4 +30,9 @@ void log_line(const char *level, const char *message, const struct log_field *fi
 void log_fatal(const char *message);
 
 void log_set_service(const char *name);
+/* For a command that says in its own words what goes wrong around it. */
+void log_only_errors(void);
+/* Never waits for a pipe's reader: a megabyte of lines is kept for it, and more are dropped. */
 void log_flush(void);
+/* Before exit: waits for the reader, for up to a second. */
+void log_finish(void);

@@ -32,7 +32,7 @@ void loop_init(void)
     event_set_mem_functions(allocate, memory_resize, free);
     base = event_base_new();
     ASSERT(base);
-    atexit(log_flush);
+    atexit(log_finish);
 }
 
 struct event_base *loop_base(void)

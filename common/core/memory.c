@@ -12,6 +12,19 @@ struct shared {
     alignas(max_align_t) char block[];
 };
 
+struct setting max_memory_setting = {
+    .name = "ONSALE_MAX_MEMORY_MB",
+    .help = "the MiB that clients and caches can make the process grow to; seat imports take more",
+    .fallback = "1024",
+    .min = 64,
+    .max = 1 << 20,
+};
+
+size_t memory_share(void)
+{
+    return max_memory_setting.number ? ((size_t)max_memory_setting.number << 20) / 4 : SIZE_MAX;
+}
+
 static void *or_die(void *block)
 {
     if (!block) {
@@ -28,7 +41,8 @@ void *memory_alloc(size_t size)
 
 void *memory_resize(void *block, size_t size)
 {
-    return or_die(realloc(block, size ? size : 1));
+    size = size ? size : 1;
+    return or_die(block ? realloc(block, size) : malloc(size));
 }
 
 char *memory_copy_text(const char *text)

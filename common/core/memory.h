@@ -1,7 +1,16 @@
 /* Allocation that cannot fail: running out of memory is fatal, here and nowhere else. */
 #pragma once
 
-#include "common/core/check.h"
+#include "common/core/settings.h"
+
+extern struct setting max_memory_setting;
+
+/*
+ * The cap is kept in four equal shares: clients' sockets and buffers, requests that handlers have,
+ * caches, and the program itself with its stores' connections. No limit until the setting is
+ * loaded.
+ */
+size_t memory_share(void);
 
 MUST_CHECK void *memory_alloc(size_t size); /* zeroed */
 MUST_CHECK void *memory_resize(void *block, size_t size);

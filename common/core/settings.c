@@ -64,6 +64,58 @@ static const char *load(struct setting *setting)
     return setting->check ? setting->check(setting->text) : NULL;
 }
 
+bool setting_has_value(const struct setting *setting, const char *text)
+{
+    for (const char *const *value = setting->values; *value; value++) {
+        if (text_equal(*value, text))
+            return true;
+    }
+    return false;
+}
+
+/* Fills `values`. A fault is worded to follow the name of `also`. */
+static const char *load_values(struct setting *setting, struct setting *also)
+{
+    const char *fault = load(also);
+    size_t count = 0;
+
+    if (fault)
+        return fault;
+    /* Only a file can hold a value that has a comma or a space in it. */
+    const char *separators = from_environment(also->name) ? ", \t\r\n" : "\r\n";
+    char *rest = arena_copy_text(loaded_texts, also->text);
+
+    memset(setting->values, 0, sizeof setting->values);
+    if (*setting->text)
+        setting->values[count++] = setting->text;
+    for (const char *value; (value = strsep(&rest, separators));) {
+        if (!*value || setting_has_value(setting, value))
+            continue;
+        if (count == 0)
+            return arena_format(loaded_texts, "is set without %s: set that too", setting->name);
+        if (count == MAX_SECRET_VALUES)
+            return arena_format(loaded_texts, "has more than %d other values: drop the oldest",
+                                MAX_SECRET_VALUES - 1);
+        if ((fault = setting->check(value)))
+            return arena_format(loaded_texts, "has a value that %s", fault);
+        setting->values[count++] = value;
+    }
+    return NULL;
+}
+
+/* Returns the whole sentence, or NULL. */
+static const char *find_fault(struct setting *setting)
+{
+    const char *name = setting->name;
+    const char *fault = load(setting);
+
+    if (!fault && setting->rotates) {
+        name = arena_format(loaded_texts, "%s_ALSO", name);
+        fault = load_values(setting, &(struct setting){name, .fallback = "", .secret = true});
+    }
+    return fault ? arena_format(loaded_texts, "%s %s", name, fault) : NULL;
+}
+
 bool settings_load(struct setting *const *settings, void (*report)(const char *fault))
 {
     bool sound = true;
@@ -71,10 +123,10 @@ bool settings_load(struct setting *const *settings, void (*report)(const char *f
     if (!loaded_texts)
         loaded_texts = arena_create();
     for (; *settings; settings++) {
-        const char *fault = load(*settings);
+        const char *fault = find_fault(*settings);
 
         if (fault) {
-            report(arena_format(loaded_texts, "%s %s", (*settings)->name, fault));
+            report(fault);
             sound = false;
         }
     }
@@ -94,6 +146,11 @@ void settings_print_help(struct setting *const *settings, FILE *out)
         else if (*setting->fallback)
             fprintf(out, " (default %s)", setting->fallback);
         fprintf(out, "\n      %s\n", setting->help);
+        if (setting->rotates)
+            fprintf(out,
+                    "  %s_ALSO or %s_ALSO_FILE\n      other values to accept while it is rotated: "
+                    "between commas, or in the file one a line\n",
+                    setting->name, setting->name);
     }
 }
 

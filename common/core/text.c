@@ -32,19 +32,14 @@ bool text_is_printable(const char *text, size_t size)
 
 size_t text_from_integer(char out[INTEGER_TEXT_SIZE], int64_t number)
 {
-    char reversed[INTEGER_TEXT_SIZE];
     uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    size_t digits = 0;
-    size_t size = 0;
+    size_t size = number < 0 ? 2 : 1;
 
-    do {
-        reversed[digits++] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
-    if (number < 0)
-        out[size++] = '-';
-    while (digits)
-        out[size++] = reversed[--digits];
+    for (uint64_t power = 10; power <= rest; power *= 10)
+        size++;
+    out[0] = '-';
+    for (char *at = out + size; at > out + (number < 0); rest /= 10)
+        *--at = (char)('0' + rest % 10);
     out[size] = '\0';
     return size;
 }

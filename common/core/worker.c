@@ -9,9 +9,12 @@
 
 #include "common/core/memory.h"
 
+#define THREAD_RETRY_MS 100
+
 struct job {
     STAILQ_ENTRY(job) link;
     pthread_t thread;
+    struct timer *retry; /* if there was no thread to be had */
     loop_callback *work;
     loop_callback *done;
     void *context;
@@ -56,25 +59,43 @@ static void on_wakeup(evutil_socket_t fd, UNUSED short what, UNUSED void *argume
     eventfd_read(fd, &count);
     for (struct job *job; (job = take_finished()); free(job)) {
         pthread_join(job->thread, NULL);
+        if (job->retry)
+            timer_destroy(job->retry);
         if (--running == 0)
             event_del(wakeup);
         job->done(job->context);
     }
 }
 
+void workers_init(void)
+{
+    if (wakeup)
+        return;
+    wakeup_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    ASSERT(wakeup_fd >= 0);
+    wakeup = event_new(loop_base(), wakeup_fd, EV_READ | EV_PERSIST, on_wakeup, NULL);
+}
+
+static void start_thread(void *context)
+{
+    struct job *job = context;
+
+    if (pthread_create(&job->thread, NULL, run_job, job) == 0)
+        return;
+    if (!job->retry)
+        job->retry = timer_new(start_thread, job);
+    timer_start(job->retry, THREAD_RETRY_MS);
+}
+
 void worker_run(loop_callback *work, loop_callback *done, void *context)
 {
     struct job *job = memory_new(struct job);
 
-    if (!wakeup) {
-        wakeup_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-        ASSERT(wakeup_fd >= 0);
-        wakeup = event_new(loop_base(), wakeup_fd, EV_READ | EV_PERSIST, on_wakeup, NULL);
-    }
+    workers_init();
     *job = (struct job){.work = work, .done = done, .context = context};
     running++;
     event_add(wakeup, NULL);
-    ASSERT(pthread_create(&job->thread, NULL, run_job, job) == 0);
+    start_thread(job);
 }
 
 size_t workers_running(void)

@@ -12,8 +12,15 @@ size_t connections_open(void);
 void connections_enforce_deadlines(void);
 /* From now on each reply is its connection's last. */
 void connections_end_keep_alive(void);
-void connections_close_idle(void);
+/* Does nothing until no request has come, on any connection, for this long. */
+void connections_close_idle(int64_t quiet_ms);
+/* Closes the one that has been idle or slow the longest. False if all are waiting for us. */
+bool connections_evict_one(void);
+/* Writes a 503 to a socket that is about to be closed. */
+void socket_turn_away(int fd);
 
+/* Evicts stalled clients until a reply of this size fits under the memory cap, if it can. */
+MUST_CHECK bool connection_make_room(struct request *request, size_t size);
 /* Returns the buffer to write the reply into, having settled `keep_alive`. */
 struct buffer *connection_begin_reply(struct request *request);
 void connection_end_reply(struct request *request);

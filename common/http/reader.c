@@ -21,6 +21,7 @@ static const struct {
     [HEADER_IDEMPOTENCY_KEY] = {NAME("idempotency-key"), false},
     [HEADER_IF_NONE_MATCH] = {NAME("if-none-match"), true},
     [HEADER_ORDER_KEY] = {NAME("x-order-key"), false},
+    [HEADER_ORIGIN] = {NAME("origin"), false},
     [HEADER_QUEUE_TOKEN] = {NAME("x-queue-token"), false},
     [HEADER_REQUEST_ID] = {NAME("x-request-id"), true},
     [HEADER_STRIPE_SIGNATURE] = {NAME("stripe-signature"), false},
@@ -37,20 +38,44 @@ static int stop(struct reader *reader, enum reading verdict, const char *complai
     return -1;
 }
 
+/* Most targets and values arrive whole, and are not copied until they are known to be wanted. */
+static void save_piece(struct reader *reader)
+{
+    if (reader->unsaved_size)
+        buffer_add(&reader->piece, reader->unsaved, reader->unsaved_size);
+    reader->unsaved_size = 0;
+}
+
 static int on_piece(llhttp_t *parser, const char *data, size_t size)
 {
     struct reader *reader = parser->data;
 
-    if (!reader->in_body) /* trailers are not headers */
-        buffer_add(&reader->piece, data, size);
+    if (reader->in_body) /* trailers are not headers */
+        return 0;
+    save_piece(reader);
+    reader->unsaved = data;
+    reader->unsaved_size = size;
     return 0;
+}
+
+static void drop_piece(struct reader *reader)
+{
+    reader->unsaved_size = 0;
+    buffer_truncate(&reader->piece, 0);
 }
 
 static char *take_piece(struct reader *reader)
 {
-    char *text = arena_copy(reader->request->arena, reader->piece.data, reader->piece.size);
+    struct arena *arena = reader->request->arena;
+    char *text;
 
-    buffer_truncate(&reader->piece, 0);
+    if (reader->piece.size) {
+        save_piece(reader);
+        text = arena_copy(arena, reader->piece.data, reader->piece.size);
+    } else {
+        text = arena_copy(arena, reader->unsaved, reader->unsaved_size);
+    }
+    drop_piece(reader);
     return text;
 }
 
@@ -58,12 +83,15 @@ static int on_target_complete(llhttp_t *parser)
 {
     struct reader *reader = parser->data;
     char *target = take_piece(reader);
-    char *authority = *target == '/' ? NULL : strstr(target, "://");
+    char *query = strchr(target, '?');
 
-    if (authority)
-        target = strchrnul(authority + strlen("://"), '/');
-    reader->request->path = strsep(&target, "?");
-    reader->request->query = target;
+    /* The query comes off first: a slash in it must not be taken for the start of the path. */
+    if (query)
+        *query++ = '\0';
+    char *authority = *target == '/' || *target == '*' ? NULL : strstr(target, "://");
+
+    reader->request->path = authority ? strchrnul(authority + strlen("://"), '/') : target;
+    reader->request->query = query;
     reader->request->method = llhttp_method_name(parser->method);
     reader->request->head_only = parser->method == HTTP_HEAD;
     return 0;
@@ -109,7 +137,7 @@ static int on_header_complete(llhttp_t *parser)
             strncasecmp(known_headers[header].name, reader->name, size) == 0)
             return keep_header(reader, header);
     }
-    buffer_truncate(&reader->piece, 0);
+    drop_piece(reader);
     return 0;
 }
 
@@ -236,6 +264,7 @@ enum reading reader_feed(struct reader *reader, const char *data, size_t size, s
         return reader->verdict;
     llhttp_errno_t error = llhttp_execute(&reader->parser, data, *used);
 
+    save_piece(reader);
     if (error == HPE_PAUSED) {
         *used = llhttp_get_error_pos(&reader->parser) - data;
         llhttp_resume(&reader->parser);

@@ -25,7 +25,9 @@ struct reader {
     llhttp_t parser;
     enum reading verdict;
     struct buffer piece; /* the target or header value being read */
-    char name[24];       /* the header being read; longer ones are not ours */
+    const char *unsaved; /* the rest of it, among the bytes being fed */
+    size_t unsaved_size;
+    char name[24]; /* the header being read; longer ones are not ours */
     size_t name_size;
     size_t head_size; /* with the trailers */
     size_t line_size;

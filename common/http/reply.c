@@ -2,9 +2,15 @@
 
 #include <time.h>
 
+#include "common/core/metrics.h"
 #include "common/core/random.h"
+#include "common/core/text.h"
 #include "common/http/connection.h"
+#include "common/http/cors.h"
 #include "common/http/router.h"
+
+#define LARGE_REPLY_SIZE (16 * 1024)
+#define USUAL_HEAD_SIZE 320
 
 const struct problem problem_bad_request = {400, "bad_request"};
 const struct problem problem_invalid_json = {400, "invalid_json"};
@@ -63,7 +69,8 @@ static const char *date_header(void)
     return header;
 }
 
-static void add_header(struct buffer *out, const char *name, const char *value)
+/* Inline, so that the size of a literal name is known when compiling. */
+static inline void add_header(struct buffer *out, const char *name, const char *value)
 {
     buffer_add_text(out, name);
     buffer_add_text(out, ": ");
@@ -71,7 +78,7 @@ static void add_header(struct buffer *out, const char *name, const char *value)
     buffer_add_text(out, "\r\n");
 }
 
-static void add_number_header(struct buffer *out, const char *name, int64_t value)
+static inline void add_number_header(struct buffer *out, const char *name, int64_t value)
 {
     buffer_add_text(out, name);
     buffer_add_text(out, ": ");
@@ -95,6 +102,14 @@ void reply_shareable(struct request *request)
     request->shareable = true;
 }
 
+static void add_status_line(struct buffer *out, int status)
+{
+    if (status == 200)
+        buffer_add_text(out, "HTTP/1.1 200 OK\r\n");
+    else
+        buffer_add_format(out, "HTTP/1.1 %d %s\r\n", status, status_title(status));
+}
+
 /* All but the body's length and the blank line. */
 static struct buffer *begin_reply(struct request *request, int status, const char *media_type)
 {
@@ -103,36 +118,70 @@ static struct buffer *begin_reply(struct request *request, int status, const cha
 
     if (!request->id)
         request_choose_id(request);
-    buffer_add_text(out, "HTTP/1.1 ");
-    buffer_add_integer(out, status);
-    buffer_add_text(out, " ");
-    buffer_add_text(out, status_title(status));
-    buffer_add_text(out, "\r\n");
+    add_status_line(out, status);
     buffer_add_text(out, date_header());
-    add_header(out, "X-Request-Id", request->id);
-    add_header(out, "Cache-Control", shared ? "public, max-age=1" : "no-store");
+    buffer_add_text(out, "X-Request-Id: ");
+    buffer_add_text(out, request->id);
+    if (shared)
+        buffer_add_text(out, "\r\nCache-Control: public, max-age=1\r\n");
+    else
+        buffer_add_text(out, "\r\nCache-Control: no-store\r\n");
     if (!request->keep_alive || request->old_protocol)
         add_header(out, "Connection", request->keep_alive ? "keep-alive" : "close");
     if (status == 401)
         add_header(out, "WWW-Authenticate", "Bearer");
     if (media_type)
         add_header(out, "Content-Type", media_type);
+    cors_add_headers(out, request, shared);
     buffer_add(out, request->reply_headers.data, request->reply_headers.size);
     router_record(request, status);
     return out;
 }
 
-void reply_body(struct request *request, int status, const char *media_type, const char *body,
-                size_t size)
+static void send_body(struct request *request, int status, const char *media_type, const char *body,
+                      size_t size)
 {
+    size_t sent_size = request->head_only ? 0 : size;
+
+    buffer_reserve(connection_begin_reply(request), USUAL_HEAD_SIZE + sent_size);
     struct buffer *out = begin_reply(request, status, media_type);
 
     if (media_type)
         add_number_header(out, "Content-Length", (int64_t)size);
     buffer_add_text(out, "\r\n");
-    if (!request->head_only)
-        buffer_add(out, body, size);
+    buffer_add(out, body, sent_size);
     connection_end_reply(request);
+}
+
+static struct metric shed = {"onsale_http_shed_total", "Requests refused for lack of room.",
+                             .label = "bound"};
+METRIC_STARTS_AT_ZERO(shed, "holds", "handlers", "replies")
+
+void reply_shed(struct request *request, const char *bound)
+{
+    static const char body[] =
+        "{\"type\":\"about:blank\",\"title\":\"Service Unavailable\",\"status\":503,"
+        "\"code\":\"unavailable\",\"detail\":\"The service is too busy. Nothing was changed. "
+        "Try again after Retry-After.\"}";
+
+    metric_add(&shed, bound, 1);
+    request->is_shed = true;
+    buffer_truncate(&request->reply_headers, 0);
+    reply_retry_after(request, random_between(1, 3));
+    send_body(request, 503, "application/problem+json", body, sizeof body - 1);
+}
+
+void reply_body(struct request *request, int status, const char *media_type, const char *body,
+                size_t size)
+{
+    /* Only a GET can be refused this late, since it has changed nothing. */
+    bool may_refuse = size > LARGE_REPLY_SIZE && text_equal(request->method, "GET") &&
+                      router_precedence(request) != PRECEDENCE_VITAL;
+
+    if (may_refuse && !connection_make_room(request, size))
+        reply_shed(request, "replies");
+    else
+        send_body(request, status, media_type, body, size);
 }
 
 void reply_json(struct request *request, int status, const char *json)

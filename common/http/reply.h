@@ -54,3 +54,5 @@ void reply_problem_with(struct request *request, const struct problem *problem, 
 void reply_rate_limited(struct request *request, int64_t wait_ms, const char *detail);
 /* 503, with a Retry-After that spreads the crowd's next try. */
 void reply_unavailable(struct request *request, const char *cause);
+/* The same for a request that there is no room for. It is counted under `bound`, and not logged. */
+void reply_shed(struct request *request, const char *bound);

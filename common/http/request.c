@@ -60,17 +60,26 @@ const char *request_bearer(const struct request *request)
     return value + strspn(value, " ");
 }
 
-bool request_bears_key(const struct request *request, const char *key)
+static bool is_same_key(const char *given, const char *key)
 {
-    const char *keys[] = {request_bearer(request), key};
+    const char *keys[] = {given, key};
     unsigned char digests[2][32];
 
-    if (!keys[0] || !*key)
-        return false;
     for (size_t i = 0; i < 2; i++)
         crypto_generichash(digests[i], 32, (const unsigned char *)keys[i], strlen(keys[i]), NULL,
                            0);
     return crypto_verify_32(digests[0], digests[1]) == 0;
+}
+
+bool request_bears_key(const struct request *request, const char *const *keys)
+{
+    const char *given = request_bearer(request);
+
+    for (; given && *keys; keys++) {
+        if (is_same_key(given, *keys))
+            return true;
+    }
+    return false;
 }
 
 bool request_has_type(const struct request *request, const char *media_type)

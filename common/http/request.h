@@ -24,6 +24,7 @@ enum header {
     HEADER_IDEMPOTENCY_KEY,
     HEADER_IF_NONE_MATCH,
     HEADER_ORDER_KEY,
+    HEADER_ORIGIN,
     HEADER_QUEUE_TOKEN,
     HEADER_REQUEST_ID,
     HEADER_STRIPE_SIGNATURE,
@@ -56,6 +57,7 @@ struct request {
     bool head_only;
     bool old_protocol;
     bool answered;
+    bool is_shed;
 };
 
 #define request_new(request, type) arena_new((request)->arena, type)
@@ -67,9 +69,8 @@ void request_choose_id(struct request *request);
 
 /* The credential in `Authorization: Bearer …`, or NULL. */
 const char *request_bearer(const struct request *request);
-/* Whether that credential is this key. The time taken betrays nothing of it. An empty key is
- * nobody's. */
-bool request_bears_key(const struct request *request, const char *key);
+/* Whether that credential is among the keys, which end with NULL. Its time betrays none of them. */
+bool request_bears_key(const struct request *request, const char *const *keys);
 /* Whether Content-Type is this media type, whatever its parameters. */
 bool request_has_type(const struct request *request, const char *media_type);
 

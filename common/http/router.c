@@ -2,9 +2,13 @@
 
 #include "common/core/clock.h"
 #include "common/core/log.h"
-#include "common/core/metrics.h"
+#include "common/core/memory.h"
 #include "common/core/text.h"
+#include "common/http/cors.h"
 #include "common/http/reply.h"
+#include "common/http/route_metrics.h"
+
+#define REFUSALS_LOGGED_A_SECOND 50
 
 struct segment {
     const char *start;
@@ -14,13 +18,16 @@ struct segment {
 static struct route *tables[4];
 static size_t table_count;
 static struct route unrouted = {.method = "ANY", .pattern = "unknown"};
-static struct metric answered = {"onsale_http_requests_total", "Requests answered.",
-                                 .label = "route", .second_label = "status"};
 
 void router_add(struct route *table)
 {
     ASSERT(table_count < COUNT_OF(tables));
     tables[table_count++] = table;
+    /* The fans' routes have their series from the start; the operator's, once they are used. */
+    for (struct route *route = table; route->method; route++) {
+        if (!route->guard)
+            route->metrics = route_metrics_new(route->method, route->pattern);
+    }
 }
 
 static bool matches(const char *pattern, const char *path, struct segment *parameters)
@@ -73,7 +80,8 @@ static size_t max_body_size(const struct request *request)
 {
     bool special = request->route && request->route->max_body_size && !guard_refuses(request);
 
-    return special ? request->route->max_body_size : MAX_BODY_SIZE;
+    /* A body that outgrew the buffers' share would evict every other client, and then itself. */
+    return special ? least_size(request->route->max_body_size, memory_share() / 2) : MAX_BODY_SIZE;
 }
 
 size_t router_choose(struct request *request)
@@ -82,16 +90,24 @@ size_t router_choose(struct request *request)
         for (struct route *route = tables[i]; route->method && !take_route(request, route);)
             route++;
     }
+    if (!request->route)
+        request->route = cors_preflight_route(request);
     return max_body_size(request);
 }
 
 void router_refuse_body(struct request *request)
 {
+    size_t most = max_body_size(request);
+
     if (guard_refuses(request))
         reply_problem(request, &problem_unauthorized, "%s", request->route->guard->refusal);
+    else if (request->route && most < request->route->max_body_size)
+        reply_problem(request, &problem_body_too_large,
+                      "The body must be at most %zu bytes, an eighth of %s. Raise that for more.",
+                      most, max_memory_setting.name);
     else
         reply_problem(request, &problem_body_too_large, "The body must be at most %zu bytes.",
-                      max_body_size(request));
+                      most);
 }
 
 static void refuse_unrouted(struct request *request)
@@ -115,32 +131,52 @@ static void refuse_unrouted(struct request *request)
     reply_problem(request, &problem_method_not_allowed, "This path takes %s.", allowed->data);
 }
 
+enum precedence router_precedence(const struct request *request)
+{
+    const struct route *route = request->route ? request->route : &unrouted;
+
+    return route->guard && route->precedence < PRECEDENCE_HIGH ? PRECEDENCE_HIGH
+                                                               : route->precedence;
+}
+
 void router_dispatch(struct request *request)
 {
     if (!request->route)
         refuse_unrouted(request);
     else if (guard_refuses(request))
         reply_problem(request, &problem_unauthorized, "%s", request->route->guard->refusal);
+    else if (!occupancy_admits(router_precedence(request)))
+        reply_shed(request, "handlers");
     else
         request->route->handle(request);
+}
+
+/* An overloaded service must not spend itself on saying so. */
+static bool is_worth_logging(const struct request *request, const struct route *route, int status)
+{
+    static int64_t second;
+    static int refusals;
+
+    if (request->is_shed)
+        return false;
+    if (status != 429 && status != 503)
+        return !route->quiet || status >= 400;
+    int64_t now = clock_steady_ms() / 1000;
+
+    refusals = now == second ? refusals + 1 : 1;
+    second = now;
+    return refusals <= REFUSALS_LOGGED_A_SECOND;
 }
 
 void router_record(const struct request *request, int status)
 {
     struct route *route = request->route ? request->route : &unrouted;
 
-    if (route->counted_status != status) {
-        char name[128];
-        char digits[INTEGER_TEXT_SIZE];
-
-        snprintf(name, sizeof name, "%s %s", route->method, route->pattern);
-        text_from_integer(digits, status);
-        route->counter = metric_value(&answered, name, digits);
-        route->counted_status = status;
-    }
-    ++*route->counter;
+    if (!route->metrics)
+        route->metrics = route_metrics_new(route->method, route->pattern);
+    route_metrics_count(route->metrics, status, request->began_us);
     /* The pattern stands for the path, which may hold a token. */
-    if (!route->quiet || status >= 400)
+    if (is_worth_logging(request, route, status))
         log_info("request", LOG_TEXT("requestId", request->id), LOG_TEXT("method", request->method),
                  LOG_TEXT("route", route->pattern), LOG_NUMBER("status", status),
                  LOG_TEXT("code", request->problem_code),

@@ -1,23 +1,29 @@
 #include "common/http/server.h"
 
 #include <errno.h>
-#include <event2/listener.h>
+#include <event2/event.h>
+#include <linux/filter.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/core/address.h"
+#include "common/core/clock.h"
 #include "common/core/log.h"
 #include "common/core/loop.h"
 #include "common/core/metrics.h"
-#include "common/core/random.h"
 #include "common/http/connection.h"
+#include "common/http/occupancy.h"
 
 #define BACKLOG 65535
 #define SPARE_DESCRIPTORS 128 /* so that a crowd cannot keep us from reaching the stores */
 #define DEADLINE_PERIOD_MS 250
+#define ACCEPTS_IN_A_TURN 64
 #define ACCEPT_PAUSE_MS 100
+#define SHORTAGE_MS 5000
+#define MAX_UNSENT_SIZE (64 * 1024) /* in the kernel, for one client */
+#define TCP_FLAGS_OFFSET 13
 
 static const char *check_listen(const char *text)
 {
@@ -37,75 +43,142 @@ struct setting listen_setting = {
 
 struct setting max_connections_setting = {
     .name = "ONSALE_MAX_CONNECTIONS",
-    .help = "the most clients at once, if the descriptor limit allows; others get 503",
+    .help = "the most clients at once, if descriptors allow; the longest idle or slow makes room",
     .fallback = "65536",
     .min = 1,
     .max = 10000000,
 };
 
-static struct evconnlistener *listener;
+static struct event *listener;
 static struct timer *accept_pause;
-static size_t max_connections;
+static struct {
+    int64_t ends_ms;
+    size_t max_sockets;
+} shortage; /* of descriptors, in spite of the spare ones */
 static struct metric open_connections = {"onsale_http_connections", .help = "Open connections."};
 static struct metric turned_away = {"onsale_http_connections_refused_total",
                                     .help = "Connections refused at the limit."};
 
-static void turn_away(int fd)
+/* The descriptor limit is read anew each time, since it can be changed from outside. */
+static void fit_to_limits(void)
 {
-    static const char body[] =
-        "{\"type\":\"about:blank\",\"title\":\"Service Unavailable\",\"status\":503,"
-        "\"code\":\"unavailable\",\"detail\":\"Too many connections. Try again shortly.\"}";
-    char unread[4096];
-    char request_id[33];
+    struct rlimit limit;
 
-    random_hex(request_id, sizeof request_id);
-    recv(fd, unread, sizeof unread, 0); /* closing on unread bytes would reset the connection */
-    dprintf(fd,
-            "HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nRetry-After: 2\r\n"
-            "X-Request-Id: %s\r\nCache-Control: no-store\r\n"
-            "Content-Type: application/problem+json\r\nContent-Length: %zu\r\n\r\n%s",
-            request_id, strlen(body), body);
-    close(fd);
-    metric_add(&turned_away, NULL, 1);
+    ASSERT(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    size_t usable = limit.rlim_cur - least_size(SPARE_DESCRIPTORS, limit.rlim_cur / 2);
+
+    if (clock_steady_ms() < shortage.ends_ms)
+        usable = least_size(usable, shortage.max_sockets);
+    occupancy_set_capacity(least_size(max_connections_setting.number, usable));
+    while (occupancy_sockets() > occupancy_capacity() && connections_evict_one())
+        continue;
 }
 
-static void on_accept(UNUSED struct evconnlistener *source, evutil_socket_t fd,
-                      struct sockaddr *peer, int peer_size, UNUSED void *argument)
+/* The listening socket stays readable, so without a pause the loop would spin. */
+static void back_off(int error)
 {
-    if (connections_open() < max_connections)
-        connection_open(fd, peer, peer_size);
-    else
-        turn_away(fd);
-}
+    size_t sockets = occupancy_sockets();
+    int64_t now = clock_steady_ms();
 
-/* Out of descriptors, the socket stays readable, and the loop would spin. */
-static void on_accept_error(struct evconnlistener *source, UNUSED void *argument)
-{
-    log_warning("cannot accept a connection", LOG_TEXT("cause", strerror(errno)));
-    evconnlistener_disable(source);
+    if (now >= shortage.ends_ms) {
+        log_warning("cannot accept a connection", LOG_TEXT("cause", strerror(error)));
+        shortage.ends_ms = now + SHORTAGE_MS;
+    }
+    /* With no client to blame, none is kept out once descriptors are back. */
+    shortage.max_sockets =
+        sockets < SPARE_DESCRIPTORS ? SPARE_DESCRIPTORS / 2 : sockets - SPARE_DESCRIPTORS / 2;
+    fit_to_limits();
+    if (occupancy_sockets() == sockets)
+        connections_evict_one();
+    event_del(listener);
     timer_start(accept_pause, ACCEPT_PAUSE_MS);
+}
+
+/* Returns whether more may be waiting. */
+static bool accept_one(void)
+{
+    struct sockaddr_storage peer;
+    socklen_t peer_size = sizeof peer;
+    int fd = accept4(event_get_fd(listener), (struct sockaddr *)&peer, &peer_size,
+                     SOCK_NONBLOCK | SOCK_CLOEXEC);
+
+    if (fd < 0) {
+        int error = errno;
+
+        if (error == EINTR || error == ECONNABORTED)
+            return true;
+        if (error != EAGAIN)
+            back_off(error);
+        return false;
+    }
+    if (occupancy_sockets() < occupancy_capacity() || connections_evict_one()) {
+        connection_open(fd, (struct sockaddr *)&peer, peer_size);
+    } else {
+        socket_turn_away(fd);
+        close(fd);
+        metric_add(&turned_away, NULL, 1);
+    }
+    return true;
+}
+
+/*
+ * A newcomer is heard in the next turn, and must not be evicted by later ones before that. So two
+ * turns' newcomers must fit in the thirty-second of the sockets that handlers leave free.
+ */
+static void on_acceptable(UNUSED evutil_socket_t fd, UNUSED short what, UNUSED void *argument)
+{
+    size_t most = least_size(ACCEPTS_IN_A_TURN, occupancy_capacity() / 64);
+
+    for (size_t accepted = 1; accept_one() && accepted < most; accepted++)
+        continue;
 }
 
 static void resume_accepting(UNUSED void *context)
 {
     if (listener)
-        evconnlistener_enable(listener);
+        event_add(listener, NULL);
 }
 
 static void tend_connections(UNUSED void *context)
 {
     connections_enforce_deadlines();
+    fit_to_limits();
     metric_set(&open_connections, NULL, (double)connections_open());
+    occupancy_publish_metrics();
 }
 
-static size_t usable_descriptors(void)
+static void raise_descriptor_limit(void)
 {
     struct rlimit limit;
 
     ASSERT(getrlimit(RLIMIT_NOFILE, &limit) == 0);
-    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0)
-        limit.rlim_cur = limit.rlim_max;
-    return limit.rlim_cur - least_size(SPARE_DESCRIPTORS, limit.rlim_cur / 2);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static void set_option(int fd, int level, int name, int value)
+{
+    setsockopt(fd, level, name, &value, sizeof value);
+}
+
+/* Returns the socket, or -1 with errno set. */
+static int bind_to(const struct addrinfo *address)
+{
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+    if (fd < 0)
+        return -1;
+    set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+    /* Accepted sockets inherit these. */
+    set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(fd, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT_SIZE);
+    if (bind(fd, address->ai_addr, address->ai_addrlen) == 0)
+        return fd;
+    int error = errno;
+
+    close(fd);
+    errno = error;
+    return -1;
 }
 
 /* Returns the cause of a failure, or NULL. */
@@ -119,46 +192,84 @@ static const char *bind_listener(void)
 
     if (error)
         return gai_strerror(error);
-    listener =
-        evconnlistener_new_bind(loop_base(), on_accept, NULL,
-                                LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
-                                BACKLOG, address->ai_addr, (int)address->ai_addrlen);
+    int fd = bind_to(address);
+
     error = errno;
     freeaddrinfo(address);
-    return listener ? NULL : strerror(error);
+    if (fd < 0)
+        return strerror(error);
+    listener = event_new(loop_base(), fd, EV_READ | EV_PERSIST, on_acceptable, NULL);
+    return NULL;
 }
 
-bool server_listen(void)
+static void log_cannot_listen(const char *cause)
+{
+    char message[400];
+
+    snprintf(message, sizeof message, "%s is %s, which cannot be listened on: %s",
+             listen_setting.name, listen_setting.text, cause);
+    log_fatal(message);
+}
+
+bool server_bind(void)
 {
     const char *cause = bind_listener();
 
     if (cause) {
-        char message[400];
-
-        snprintf(message, sizeof message, "%s is %s, which cannot be listened on: %s",
-                 listen_setting.name, listen_setting.text, cause);
-        log_fatal(message);
+        log_cannot_listen(cause);
         return false;
     }
-    /* Accepted sockets inherit it. */
-    setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    evconnlistener_set_error_cb(listener, on_accept_error);
     accept_pause = timer_new(resume_accepting, NULL);
-    max_connections = least_size(max_connections_setting.number, usable_descriptors());
-    metric_set(&open_connections, NULL, 0);
+    raise_descriptor_limit();
     metric_add(&turned_away, NULL, 0);
+    tend_connections(NULL);
     loop_every(DEADLINE_PERIOD_MS, tend_connections, NULL);
     return true;
 }
 
-size_t server_capacity(void)
+bool server_listen(void)
 {
-    return max_connections;
+    /* Two processes can bind one port, and only the first can listen. */
+    if (listen(event_get_fd(listener), BACKLOG) != 0) {
+        log_cannot_listen(strerror(errno));
+        return false;
+    }
+    event_add(listener, NULL);
+    return true;
 }
 
-void server_stop_listening(void)
+/* Handshakes under way still finish. A client that begins one now is refused on its second try. */
+static void ignore_new_handshakes(int fd)
 {
-    if (listener)
-        evconnlistener_free(listener);
+    static struct sock_filter drop_syn[] = {
+        BPF_STMT(BPF_LD | BPF_B | BPF_ABS, TCP_FLAGS_OFFSET),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, TH_SYN, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, 0),
+        BPF_STMT(BPF_RET | BPF_K, UINT32_MAX),
+    };
+    static const struct sock_fprog program = {COUNT_OF(drop_syn), drop_syn};
+
+    setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program);
+}
+
+/* Closing resets whoever is in the backlog, so that is first sealed, and then emptied. */
+bool server_stop_listening(void)
+{
+    static bool is_sealed;
+
+    if (!listener)
+        return true;
+    int fd = event_get_fd(listener);
+
+    if (!is_sealed) {
+        ignore_new_handshakes(fd);
+        is_sealed = true;
+        return false;
+    }
+    for (size_t i = 0; i < BACKLOG && accept_one(); i++)
+        continue;
+    event_free(listener);
     listener = NULL;
+    close(fd);
+    return true;
 }

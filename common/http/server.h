@@ -5,8 +5,8 @@
 
 extern struct setting listen_setting, max_connections_setting;
 
-/* Logs why, if it cannot. */
+/* Each logs why, if it cannot. Between the two, connections are refused. */
+MUST_CHECK bool server_bind(void);
 MUST_CHECK bool server_listen(void);
-void server_stop_listening(void);
-/* How many clients it takes at once, the descriptor limit considered. */
-size_t server_capacity(void);
+/* Call it again a moment later, until it returns true. Whoever has connected by then is served. */
+MUST_CHECK bool server_stop_listening(void);

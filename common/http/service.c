@@ -2,19 +2,33 @@
 
 #include <event2/event.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <time.h>
 
 #include "common/core/clock.h"
 #include "common/core/log.h"
 #include "common/core/loop.h"
+#include "common/core/memory.h"
 #include "common/core/metrics.h"
+#include "common/core/setting_names.h"
 #include "common/core/text.h"
+#include "common/core/version.h"
 #include "common/core/worker.h"
 #include "common/http/connection.h"
 #include "common/http/reply.h"
 #include "common/http/server.h"
 
+#define WARM_UP_CHECK_MS 10
 #define STOP_CHECK_MS 20
+#define LONGEST_QUIET_MS 1000
 #define STOP_LIMIT_MS 8000
+
+static struct setting warm_up_setting = {
+    .name = "ONSALE_WARM_UP_MS",
+    .help = "how long after the start connections are refused, unless the stores answer sooner",
+    .fallback = "3000",
+    .max = 600000,
+};
 
 static struct setting drain_setting = {
     .name = "ONSALE_DRAIN_MS",
@@ -24,11 +38,18 @@ static struct setting drain_setting = {
 };
 
 static struct setting *const server_settings[] = {
-    &listen_setting, &max_connections_setting, &client_timeout_setting, &drain_setting, NULL,
+    &listen_setting,
+    &max_connections_setting,
+    &max_memory_setting,
+    &client_timeout_setting,
+    &warm_up_setting,
+    &drain_setting,
+    NULL,
 };
 
 static const struct service *running;
-static int64_t stop_began_ms;
+static struct timer *warm_up_check;
+static int64_t warm_up_ends_ms, stop_began_ms;
 
 static void serve_health(struct request *request)
 {
@@ -50,29 +71,43 @@ static void serve_readiness(struct request *request)
 static void serve_metrics(struct request *request)
 {
     static struct metric ready = {"onsale_ready", .help = "1 while /readyz answers 200."};
+    static struct metric cpu = {"onsale_loop_cpu_seconds_total",
+                                .help = "CPU time of the one thread that serves."};
     struct buffer *text = buffer_in(request->arena);
+    struct timespec ran;
 
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
+    metric_set(&cpu, NULL, (double)ran.tv_sec + (double)ran.tv_nsec / 1e9);
     metric_set(&ready, NULL, !stop_began_ms && !running->missing());
     metrics_render(text);
     reply_body(request, 200, "text/plain; version=0.0.4; charset=utf-8", text->data, text->size);
 }
 
 static struct route probe_routes[] = {
-    {"GET", "/healthz", serve_health, .quiet = true},
-    {"GET", "/readyz", serve_readiness, .quiet = true},
-    {"GET", "/metrics", serve_metrics, .quiet = true},
+    {"GET", "/healthz", serve_health, .quiet = true, .precedence = PRECEDENCE_VITAL},
+    {"GET", "/readyz", serve_readiness, .quiet = true, .precedence = PRECEDENCE_VITAL},
+    {"GET", "/metrics", serve_metrics, .quiet = true, .precedence = PRECEDENCE_VITAL},
     {0},
 };
+
+/* A proxy that never asks /readyz sends requests once the port is open. They would all get 503. */
+static void continue_warming_up(UNUSED void *context)
+{
+    if (running->missing() && clock_steady_ms() < warm_up_ends_ms && !stop_began_ms)
+        timer_start(warm_up_check, WARM_UP_CHECK_MS);
+    else if (!server_listen())
+        exit(1);
+}
 
 static void continue_stopping(UNUSED void *context)
 {
     int64_t since_drain_ms = clock_steady_ms() - stop_began_ms - drain_setting.number;
     bool wound_down = !running->wind_down || running->wind_down();
 
-    if (since_drain_ms < 0)
+    if (since_drain_ms < 0 || !server_stop_listening())
         return;
-    server_stop_listening();
-    connections_close_idle();
+    /* While requests still come, a proxy is using up its kept connections, each for a last time. */
+    connections_close_idle(least(drain_setting.number, LONGEST_QUIET_MS));
     if (wound_down && connections_open() == 0 && workers_running() == 0) {
         loop_stop();
     } else if (since_drain_ms > STOP_LIMIT_MS) {
@@ -93,6 +128,10 @@ static void on_signal(UNUSED evutil_socket_t number, UNUSED short what, UNUSED v
 
 static int answer_arguments(const struct service *service, const char *argument)
 {
+    if (text_equal(argument, "--version")) {
+        printf("%s %s\n", service->name, RELEASE_VERSION);
+        return 0;
+    }
     if (!text_equal(argument, "--help") && !text_equal(argument, "-h")) {
         fprintf(stderr, "%s takes no arguments, only settings from the environment: see --help\n",
                 service->name);
@@ -104,6 +143,11 @@ static int answer_arguments(const struct service *service, const char *argument)
     return 0;
 }
 
+static void warn_of_setting(const char *doubt)
+{
+    log_warning(doubt);
+}
+
 int service_main(const struct service *service, int argc, char **argv)
 {
     if (argc > 1)
@@ -111,18 +155,23 @@ int service_main(const struct service *service, int argc, char **argv)
     running = service;
     log_set_service(service->name);
     loop_init();
+    workers_init();
+    bool names_sound = setting_names_check(log_fatal, warn_of_setting);
     bool own_sound = settings_load(service->settings, log_fatal);
 
-    if (!settings_load(server_settings, log_fatal) || !own_sound)
+    if (!settings_load(server_settings, log_fatal) || !own_sound || !names_sound)
         return 2;
     event_add(evsignal_new(loop_base(), SIGTERM, on_signal, NULL), NULL);
     event_add(evsignal_new(loop_base(), SIGINT, on_signal, NULL), NULL);
     if (service->routes)
         router_add(service->routes);
     router_add(probe_routes);
-    if (!server_listen())
+    if (!server_bind())
         return 1;
     service->start();
+    warm_up_ends_ms = clock_steady_ms() + (service->routes ? warm_up_setting.number : 0);
+    warm_up_check = timer_new(continue_warming_up, NULL);
+    continue_warming_up(NULL);
     log_info("started");
     loop_run();
     log_info("stopped");

@@ -4,29 +4,29 @@
 #include "common/http/reply.h"
 #include "common/tokens/keys.h"
 
-enum {
-    OPERATOR_KEY,
-    GUEST_KEY,
-    KEY_COUNT
-};
-
 static const struct problem problem_no_guests = {403, "guests_not_allowed"};
 
-static struct jwt_key keys[KEY_COUNT];
+static struct jwt_key keys[2 * MAX_SECRET_VALUES]; /* the operator's, then the guests' */
+static size_t key_count;
+static const struct jwt_key *guest_key;
 
 void sign_in_init(void)
 {
-    struct key guest_key;
+    struct key_ring ring;
 
-    key_derive(&guest_key, secret_key_setting.text, "guest");
-    jwt_key_init(&keys[OPERATOR_KEY], jwt_secret_setting.text, strlen(jwt_secret_setting.text));
-    jwt_key_init(&keys[GUEST_KEY], guest_key.bytes, sizeof guest_key.bytes);
-    keys[GUEST_KEY].is_for_guests = true;
+    for (const char *const *secret = jwt_secret_setting.values; *secret; secret++)
+        jwt_key_init(&keys[key_count++], *secret, strlen(*secret));
+    guest_key = &keys[key_count];
+    key_ring_derive(&ring, secret_key_setting.values, "guest");
+    for (size_t i = 0; i < ring.count; i++) {
+        jwt_key_init(&keys[key_count], ring.keys[i].bytes, KEY_SIZE);
+        keys[key_count++].is_for_guests = true;
+    }
 }
 
 void guest_jwt_sign(struct buffer *out, const char *claims)
 {
-    jwt_sign(out, &keys[GUEST_KEY], claims);
+    jwt_sign(out, guest_key, claims);
 }
 
 void reply_no_guests(struct request *request)
@@ -40,7 +40,7 @@ static const char *find_fault(const struct request *request, struct jwt_claims *
 
     if (!token)
         return "Send the customer's JWT, as `Authorization: Bearer <JWT>`.";
-    return jwt_verify(token, keys, KEY_COUNT, clock_wall_ms(), request->arena, claims);
+    return jwt_verify(token, keys, key_count, clock_wall_ms(), request->arena, claims);
 }
 
 bool request_sign_in(struct request *request, struct jwt_claims *claims)

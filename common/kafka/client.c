@@ -5,6 +5,7 @@
 #include "common/core/address.h"
 #include "common/core/clock.h"
 #include "common/core/log.h"
+#include "common/kafka/security.h"
 
 #define LOG_PERIOD_MS 10000
 #define LOG_LINES_PER_PERIOD 5
@@ -82,6 +83,7 @@ rd_kafka_conf_t *client_configure(const struct client_property *properties)
 
     set_properties(configuration, shared_properties);
     set_properties(configuration, brokers);
+    security_configure(configuration);
     set_properties(configuration, properties);
     rd_kafka_conf_set_log_cb(configuration, on_log);
     return configuration;

@@ -10,6 +10,8 @@
 #include "common/core/text.h"
 #include "common/core/worker.h"
 #include "common/kafka/client.h"
+#include "common/kafka/lag.h"
+#include "common/kafka/names.h"
 
 #define MAX_IN_HAND 256
 #define TICK_MS 100
@@ -46,6 +48,7 @@ static struct {
 
 static struct metric in_hand = {"onsale_messages_in_hand",
                                 .help = "Kafka messages taken, whose offsets are not stored yet."};
+METRIC_STARTS_AT_ZERO(in_hand, NULL)
 
 static void on_rebalance(rd_kafka_t *client, rd_kafka_resp_err_t change,
                          rd_kafka_topic_partition_list_t *partitions, UNUSED void *argument)
@@ -53,7 +56,10 @@ static void on_rebalance(rd_kafka_t *client, rd_kafka_resp_err_t change,
     for (struct delivery *each = STAILQ_FIRST(&consumer.in_hand); each;
          each = STAILQ_NEXT(each, link))
         each->revoked = true;
-    rd_kafka_assign(client, change == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS ? partitions : NULL);
+    if (change != RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS)
+        partitions = NULL;
+    rd_kafka_assign(client, partitions);
+    lag_assign(partitions);
 }
 
 static const char *request_id_of(struct arena *arena, const rd_kafka_message_t *received)
@@ -76,7 +82,7 @@ static void take(const rd_kafka_message_t *received)
 
     delivery->message = (struct message){
         .arena = arena,
-        .topic = arena_copy_text(arena, rd_kafka_topic_name(received->rkt)),
+        .topic = arena_copy_text(arena, kafka_plain_name(rd_kafka_topic_name(received->rkt))),
         .partition = received->partition,
         .offset = received->offset,
         .value = arena_copy(arena, received->payload, received->len),
@@ -91,9 +97,10 @@ static void take(const rd_kafka_message_t *received)
 static void store_offset(const struct message *message)
 {
     rd_kafka_topic_partition_list_t *next = rd_kafka_topic_partition_list_new(1);
+    char topic[KAFKA_NAME_SIZE];
 
-    rd_kafka_topic_partition_list_add(next, message->topic, message->partition)->offset =
-        message->offset + 1;
+    rd_kafka_topic_partition_list_add(next, kafka_name(topic, message->topic), message->partition)
+        ->offset = message->offset + 1;
     rd_kafka_offsets_store(consumer.client, next);
     rd_kafka_topic_partition_list_destroy(next);
 }
@@ -162,6 +169,7 @@ static void probe(UNUSED void *context)
 {
     if (consumer.probing || consumer.state != RUNNING)
         return;
+    lag_measure(consumer.client, consumer.queue, consumer.in_hand_count);
     consumer.probing = true;
     worker_run(probe_on_worker, on_probed, NULL);
 }
@@ -180,7 +188,10 @@ static void create_client(const char *group)
         {"enable.auto.offset.store", "false"},
         {"auto.commit.interval.ms", "1000"},
         {"allow.auto.create.topics", "true"},
-        {"session.timeout.ms", "6000"}, /* how long a killed member's partitions stand idle */
+        /* A topic or partition that appears later would otherwise go unread for five minutes. */
+        {"topic.metadata.refresh.interval.ms", "3000"},
+        {"metadata.max.age.ms", "900000"}, /* the default, which would shrink with the interval */
+        {"session.timeout.ms", "6000"},    /* how long a killed member's partitions stand idle */
         {"heartbeat.interval.ms", "1000"},
         {"fetch.wait.max.ms", "100"},
         {"queued.max.messages.kbytes", "8192"},
@@ -195,22 +206,24 @@ static void create_client(const char *group)
     consumer.queue = rd_kafka_queue_get_consumer(consumer.client);
 }
 
-void consumer_start(const char *group, const char *const *topics,
+void consumer_start(const char *service, const char *const *topics,
                     void (*handle)(struct message *message))
 {
     static const eventfd_t one = 1;
     rd_kafka_topic_partition_list_t *subscription = rd_kafka_topic_partition_list_new(0);
     int wakeup_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+    char name[KAFKA_NAME_SIZE];
 
     ASSERT(wakeup_fd >= 0);
     consumer.handle = handle;
     consumer.next_serving = timer_new(serve, NULL);
     STAILQ_INIT(&consumer.in_hand);
-    create_client(group);
+    create_client(kafka_group_name(name, service));
     rd_kafka_queue_io_event_enable(consumer.queue, wakeup_fd, &one, sizeof one);
     event_add(event_new(loop_base(), wakeup_fd, EV_READ | EV_PERSIST, on_wakeup, NULL), NULL);
     for (; *topics; topics++)
-        rd_kafka_topic_partition_list_add(subscription, *topics, RD_KAFKA_PARTITION_UA);
+        rd_kafka_topic_partition_list_add(subscription, kafka_name(name, *topics),
+                                          RD_KAFKA_PARTITION_UA);
     ASSERT(rd_kafka_subscribe(consumer.client, subscription) == RD_KAFKA_RESP_ERR_NO_ERROR);
     rd_kafka_topic_partition_list_destroy(subscription);
     loop_every(TICK_MS, serve, NULL);

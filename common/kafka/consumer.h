@@ -18,7 +18,7 @@ struct message {
 };
 
 /* The topics end with NULL. `handle` must lead to consumer_finish(), however long that takes. */
-void consumer_start(const char *group, const char *const *topics,
+void consumer_start(const char *service, const char *const *topics,
                     void (*handle)(struct message *message));
 void consumer_finish(struct message *message);
 /* Whether a broker has answered in the last few seconds. */

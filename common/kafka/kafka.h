@@ -9,6 +9,10 @@
 #define TOPIC_REFUND_REQUESTED "refund-requested"
 
 extern struct setting kafka_brokers_setting;
+extern struct setting kafka_properties_setting;
+extern struct setting topic_prefix_setting;
+/* What a program that speaks to Kafka must list. */
+#define KAFKA_SETTINGS &kafka_brokers_setting, &kafka_properties_setting, &topic_prefix_setting
 
 /* A CloudEvents 1.0 event. It travels in binary mode: JSON as the value, the rest as headers. */
 struct cloud_event {

@@ -14,6 +14,7 @@ struct job {
     struct order_job job; /* first, so that the public calls can find the rest */
     struct timer *next_try;
     const char *parked_for;
+    bool is_rehearsal; /* whose orders may have been deleted since */
     unsigned refusals; /* tries that an outage does not explain */
 };
 
@@ -28,6 +29,7 @@ static struct {
 
 static struct metric messages = {"onsale_messages_total", "Kafka messages by outcome.",
                                  .label = "outcome"};
+METRIC_STARTS_AT_ZERO(messages, "done", "parked")
 
 static void finish(const struct job *job, const char *outcome)
 {
@@ -89,7 +91,7 @@ bool order_job_may_go_on(struct order_job *order_job, enum query_status status)
 
 void order_job_finish(struct order_job *order_job, bool order_is_known)
 {
-    if (order_is_known)
+    if (order_is_known || ((struct job *)order_job)->is_rehearsal)
         finish((struct job *)order_job, "done");
     else
         park((struct job *)order_job,
@@ -105,6 +107,7 @@ static void on_message(struct message *message)
 
     job->job.message = message;
     job->job.order_id = order_id ? uuid_normalize(message->arena, order_id) : NULL;
+    job->is_rehearsal = json_is_true(json_object_get(value, "rehearsal"));
     job->next_try = timer_in(message->arena, attempt, job);
     if (order_id && text_equal(message->topic, TOPIC_REFUND_REQUESTED) &&
         json_is_null(json_object_get(value, "eventId")))
@@ -118,13 +121,10 @@ static void on_message(struct message *message)
 void order_feed_start(const char *name, const char *const *topics, struct postgres *pool,
                       void (*work)(struct order_job *job))
 {
-    char group[64];
-
     feed.name = name;
     feed.pool = pool;
     feed.work = work;
-    snprintf(group, sizeof group, "onsale-%s", name);
-    consumer_start(group, topics, on_message);
+    consumer_start(name, topics, on_message);
 }
 
 const char *order_feed_missing(void)

@@ -18,6 +18,7 @@
 #include "common/core/memory.h"
 #include "common/core/worker.h"
 #include "common/kafka/client.h"
+#include "common/kafka/names.h"
 
 #define TICK_MS 100
 #define PROBE_PERIOD_MS 1000
@@ -134,9 +135,10 @@ static void retire(struct producer *producer)
     }
 }
 
-static rd_kafka_resp_err_t ask_for_topic(rd_kafka_t *client, const char *name)
+static rd_kafka_resp_err_t ask_for_topic(rd_kafka_t *client, const char *plain)
 {
-    rd_kafka_topic_t *topic = rd_kafka_topic_new(client, name, NULL);
+    char name[KAFKA_NAME_SIZE];
+    rd_kafka_topic_t *topic = rd_kafka_topic_new(client, kafka_name(name, plain), NULL);
     const struct rd_kafka_metadata *metadata;
 
     if (!topic)
@@ -234,9 +236,11 @@ static rd_kafka_headers_t *headers_of(const struct cloud_event *event)
 static rd_kafka_resp_err_t enqueue(rd_kafka_t *client, const char *topic,
                                    const struct cloud_event *event, struct delivery *delivery)
 {
+    char name[KAFKA_NAME_SIZE];
     rd_kafka_headers_t *headers = headers_of(event);
     rd_kafka_resp_err_t error = rd_kafka_producev(
-        client, RD_KAFKA_V_TOPIC(topic), RD_KAFKA_V_KEY(event->subject, strlen(event->subject)),
+        client, RD_KAFKA_V_TOPIC(kafka_name(name, topic)),
+        RD_KAFKA_V_KEY(event->subject, strlen(event->subject)),
         RD_KAFKA_V_VALUE((char *)event->data, strlen(event->data)), RD_KAFKA_V_HEADERS(headers),
         RD_KAFKA_V_MSGFLAGS(RD_KAFKA_MSG_F_COPY), RD_KAFKA_V_OPAQUE(delivery), RD_KAFKA_V_END);
 

@@ -4,6 +4,7 @@
 
 #include "common/core/clock.h"
 #include "common/kafka/client.h"
+#include "common/kafka/names.h"
 
 #define RETRY_MS 200
 
@@ -75,10 +76,11 @@ struct tail *tail_open(struct arena *arena, const char *topic, int64_t wait_ms, 
 {
     int64_t deadline_ms = clock_steady_ms() + wait_ms;
     struct tail *tail = arena_new(arena, struct tail);
+    char name[KAFKA_NAME_SIZE];
     rd_kafka_resp_err_t error;
 
     tail->client = client_create(RD_KAFKA_CONSUMER, client_configure(properties));
-    tail->topic = rd_kafka_topic_new(tail->client, topic, NULL);
+    tail->topic = rd_kafka_topic_new(tail->client, kafka_name(name, topic), NULL);
     tail->messages = rd_kafka_queue_new(tail->client);
     ASSERT(tail->topic);
     arena_on_destroy(arena, tail_close, tail);
@@ -87,7 +89,7 @@ struct tail *tail_open(struct arena *arena, const char *topic, int64_t wait_ms, 
         poll(NULL, 0, RETRY_MS);
     if (!error)
         return tail;
-    fault_set(fault, "cannot read %s from Kafka at %s: %s", topic, kafka_brokers_setting.text,
+    fault_set(fault, "cannot read %s from Kafka at %s: %s", name, kafka_brokers_setting.text,
               rd_kafka_err2str(error));
     return NULL;
 }

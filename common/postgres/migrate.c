@@ -1,16 +1,28 @@
 #include "common/postgres/migrate.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 
 #include "common/core/text.h"
-#include "common/postgres/connect.h"
+#include "common/postgres/hosts.h"
+#include "common/postgres/libpq.h"
 #include "schema.h"
+
+/*
+ * Every statement on a table queues behind a migration that waits for it. So it waits only briefly,
+ * and tries again once the sale has caught up.
+ */
+#define LOCK_TIMEOUT "250ms"
+#define LOCK_TRIES 5
+#define LOCK_PAUSE_MS 500
+#define SQLSTATE_LOCK_NOT_AVAILABLE "55P03"
 
 /* The advisory locks' first keys are listed in docs/architecture.md. */
 static const char begin_sql[] =
     "BEGIN;"
     "SELECT pg_advisory_xact_lock(7001, 0);"
+    "SET LOCAL lock_timeout = '" LOCK_TIMEOUT "';"
     "SET LOCAL check_function_bodies = off;" /* so that the files' order does not matter */
     "CREATE TABLE IF NOT EXISTS schema_migrations ("
     "  name text PRIMARY KEY, sha1 text NOT NULL, applied_at timestamptz NOT NULL DEFAULT now());"
@@ -20,6 +32,8 @@ struct migrator {
     PGconn *connection;
     struct arena *arena;
     struct fault *fault;
+    bool locked_out;
+    bool unreplicated;
 };
 
 /* Returns the first value, or "" if there is none. After a fault it runs nothing more. */
@@ -30,9 +44,13 @@ static const char *run(struct migrator *migrator, const char *step, const char *
     PGresult *result = PQexec(migrator->connection, sql);
     const char *value = PQntuples(result) ? PQgetvalue(result, 0, 0) : "";
 
-    if (PQresultStatus(result) != PGRES_COMMAND_OK && PQresultStatus(result) != PGRES_TUPLES_OK) {
+    if (!result_succeeded(result)) {
         struct fault cause = {0};
 
+        migrator->locked_out = result_has_sqlstate(result, SQLSTATE_LOCK_NOT_AVAILABLE);
+        if (migrator->locked_out)
+            fault_set(&cause, "another transaction keeps a table that it needs locked. Nothing was "
+                              "changed: look in pg_stat_activity, or try at a quieter time");
         fault_from_postgres(&cause, migrator->connection);
         fault_set(migrator->fault, "%s failed: %s", step, cause.text);
     }
@@ -63,7 +81,9 @@ static void apply(struct migrator *migrator, const char *table, const struct emb
 static void migrate(struct migrator *migrator, struct migration_report *report)
 {
     run(migrator, "starting", begin_sql);
-    report->from_version = read_schema_version(migrator->connection);
+    report->from_version =
+        strtoll(run(migrator, "starting", "SELECT count(*) FROM schema_migrations"), NULL, 10);
+    report->functions_replaced = 0;
     if (report->from_version > SCHEMA_VERSION)
         fault_set(migrator->fault,
                   "the database is at schema %" PRId64 ", and this build knows only up to %d: "
@@ -82,25 +102,48 @@ static void migrate(struct migrator *migrator, struct migration_report *report)
                       "and put the change in a new migration",
                       file->name);
     }
+    /*
+     * A connection keeps a function's plans until the function is replaced, and they fail for good
+     * once a column that they read from a row variable has changed its type.
+     */
+    bool tables_changed = report->from_version < SCHEMA_VERSION;
+
     for (const struct embedded_file *file = sql_functions; file->name; file++) {
-        if (!text_equal(applied_digest(migrator, "schema_functions", file), file->sha1)) {
+        if (tables_changed ||
+            !text_equal(applied_digest(migrator, "schema_functions", file), file->sha1)) {
             apply(migrator, "schema_functions", file);
             report->functions_replaced++;
         }
     }
-    run(migrator, "committing", "COMMIT");
+    run(migrator, "committing", "SELECT wait_for_standby(); COMMIT");
+}
+
+static void migrate_between_locks(struct migrator *migrator, struct migration_report *report)
+{
+    run(migrator, "starting", SESSION_SETUP_SQL "SET statement_timeout = 0; SET lock_timeout = 0");
+    migrate(migrator, report);
+    for (int tries = 1; migrator->locked_out && tries < LOCK_TRIES; tries++) {
+        migrator->locked_out = migrator->fault->found = false;
+        run(migrator, "starting again", "ROLLBACK");
+        poll(NULL, 0, LOCK_PAUSE_MS);
+        migrate(migrator, report);
+    }
+    if (migrator->unreplicated)
+        fault_set(migrator->fault, "the migration has committed, but its wait for the synchronous "
+                                   "standby was cancelled: run it again");
 }
 
 bool postgres_migrate(struct migration_report *report, struct fault *fault)
 {
-    struct migrator migrator = {.connection = connect_to_postgres(0, fault), .fault = fault};
+    struct migrator migrator = {hosts_connect_in_turn(), arena_create(), .fault = fault};
 
-    *report = (struct migration_report){.to_version = SCHEMA_VERSION, .out_of_reach = true};
-    if (!migrator.connection)
-        return false;
-    migrator.arena = arena_create();
-    migrate(&migrator, report);
-    report->out_of_reach = PQstatus(migrator.connection) != CONNECTION_OK;
+    *report = (struct migration_report){.to_version = SCHEMA_VERSION};
+    watch_for_unreplicated_commits(migrator.connection, &migrator.unreplicated);
+    if (PQstatus(migrator.connection) == CONNECTION_OK)
+        migrate_between_locks(&migrator, report);
+    else
+        fault_from_postgres(fault, migrator.connection);
+    report->out_of_reach = PQstatus(migrator.connection) != CONNECTION_OK || migrator.unreplicated;
     arena_destroy(migrator.arena);
     PQfinish(migrator.connection);
     return !fault->found;

@@ -19,22 +19,30 @@ struct postgres {
     struct session_owner owner;
     struct queue urgent;
     struct queue ordinary;
-    int64_t complained_at; /* 0 while all is well */
-    struct session *sessions[];
+    double *waits;
+    double *waited_seconds;
+    int64_t complained_at;      /* 0 while all is well */
+    struct session *sessions[]; /* the reserved ones last */
 };
 
 static struct metric refused = {"onsale_postgres_refused_total",
                                 "Queries that got no connection in time.", .label = "pool"};
 static struct metric waiting = {"onsale_postgres_waiting", "Queries that wait for a connection.",
                                 .label = "pool"};
+static struct metric waits = {"onsale_postgres_waits_total",
+                              "Queries that had to wait for a connection.", .label = "pool"};
+static struct metric waited = {"onsale_postgres_wait_seconds_total",
+                               "Time that queries have waited for a connection.", .label = "pool"};
 
-static struct query *take_first(struct queue *queue)
+static struct query *take_first(const struct postgres *pool, struct queue *queue)
 {
     struct query *query = STAILQ_FIRST(&queue->queries);
 
     if (query) {
         STAILQ_REMOVE_HEAD(&queue->queries, link);
         queue->count--;
+        ++*pool->waits;
+        *pool->waited_seconds += (double)(clock_steady_ms() - query->queued_at) / 1000;
     }
     return query;
 }
@@ -56,7 +64,7 @@ static void refuse_queued_before(struct postgres *pool, int64_t moment)
 
     for (size_t i = 0; i < COUNT_OF(queues); i++) {
         while (queues[i]->count && STAILQ_FIRST(&queues[i]->queries)->queued_at < moment)
-            refuse(pool, take_first(queues[i]));
+            refuse(pool, take_first(pool, queues[i]));
     }
 }
 
@@ -68,10 +76,20 @@ static void expire_waiting(void *context)
     metric_set(&waiting, pool->options.name, (double)(pool->urgent.count + pool->ordinary.count));
 }
 
+static bool is_reserved(const struct postgres *pool, const struct session *session)
+{
+    for (size_t i = 0; i < pool->options.reserved; i++) {
+        if (pool->sessions[pool->options.connections + i] == session)
+            return true;
+    }
+    return false;
+}
+
 static void on_session_idle(void *context, struct session *session)
 {
     struct postgres *pool = context;
-    struct query *query = take_first(pool->urgent.count ? &pool->urgent : &pool->ordinary);
+    bool serves_urgent = pool->urgent.count || is_reserved(pool, session);
+    struct query *query = take_first(pool, serves_urgent ? &pool->urgent : &pool->ordinary);
 
     if (pool->complained_at)
         log_info("connected to PostgreSQL", LOG_TEXT("pool", pool->options.name));
@@ -94,17 +112,36 @@ static void on_session_down(void *context, const char *cause)
         refuse_queued_before(pool, INT64_MAX);
 }
 
+/*
+ * One handshake at first, and one more for each session that is up. All at once, they can keep a
+ * busy server from finishing any before the deadline, round after round.
+ */
+static bool may_connect(void *context)
+{
+    const struct postgres *pool = context;
+    size_t connecting = 0;
+    size_t up = 0;
+
+    for (size_t i = 0; i < pool->options.connections + pool->options.reserved; i++) {
+        connecting += session_is_connecting(pool->sessions[i]);
+        up += session_is_up(pool->sessions[i]);
+    }
+    return connecting <= up;
+}
+
 struct postgres *postgres_start(const struct postgres_options *options)
 {
-    struct postgres *pool =
-        memory_alloc(sizeof *pool + options->connections * sizeof(struct session *));
+    size_t count = options->connections + options->reserved;
+    struct postgres *pool = memory_alloc(sizeof *pool + count * sizeof(struct session *));
 
     pool->options = *options;
-    pool->owner =
-        (struct session_owner){options->timeout_ms, on_session_idle, on_session_down, pool};
+    pool->owner = (struct session_owner){options->timeout_ms, on_session_idle, on_session_down,
+                                         may_connect, pool};
+    pool->waits = metric_value(&waits, options->name, NULL);
+    pool->waited_seconds = metric_value(&waited, options->name, NULL);
     STAILQ_INIT(&pool->urgent.queries);
     STAILQ_INIT(&pool->ordinary.queries);
-    for (size_t i = 0; i < options->connections; i++)
+    for (size_t i = 0; i < count; i++)
         pool->sessions[i] = session_start(&pool->owner);
     metric_add(&refused, options->name, 0);
     loop_every(EXPIRY_PERIOD_MS, expire_waiting, pool);
@@ -131,10 +168,12 @@ void postgres_send(struct postgres *pool, struct query *query, query_callback *c
                    void *context)
 {
     struct queue *queue = query->statement->urgent ? &pool->urgent : &pool->ordinary;
+    size_t usable =
+        pool->options.connections + (query->statement->urgent ? pool->options.reserved : 0);
 
     query->callback = callback;
     query->context = context;
-    for (size_t i = 0; i < pool->options.connections; i++) {
+    for (size_t i = 0; i < usable; i++) {
         if (session_is_idle(pool->sessions[i])) {
             session_run(pool->sessions[i], query);
             return;

@@ -1,6 +1,6 @@
 /*
  * Bounded pools of connections to PostgreSQL. A query is one prepared statement in a transaction
- * of its own, and is reported as done only once it has committed.
+ * of its own, and is reported as done only once it has committed, on a synchronous standby too.
  *
  *   static const struct statement release = {"release", "SELECT * FROM release_order($1)"};
  *   struct query *query = query_new(&release);
@@ -25,9 +25,10 @@ struct statement {
 struct postgres_options {
     const char *name; /* for logs and metrics */
     size_t connections;
-    int64_t timeout_ms; /* for a statement */
+    int64_t timeout_ms; /* for a statement; 0 takes statement_timeout_setting */
     size_t max_waiting;
     int64_t max_wait_ms; /* for a connection */
+    size_t reserved;     /* more connections, for urgent statements alone */
 };
 
 enum query_status {
@@ -41,6 +42,13 @@ enum query_status {
 typedef void query_callback(void *context, enum query_status status, const struct rows *rows);
 
 extern struct setting postgres_url_setting;
+extern struct setting postgres_timeout_setting;
+extern struct setting statement_timeout_setting;
+extern struct setting lock_timeout_setting;
+/* What a program with a pool must list. */
+#define POSTGRES_SETTINGS                                                                          \
+    &postgres_url_setting, &postgres_timeout_setting, &statement_timeout_setting,                  \
+        &lock_timeout_setting
 
 MUST_CHECK struct postgres *postgres_start(const struct postgres_options *options);
 /* Whether a connection is up, to a primary that has the schema that this program needs. */

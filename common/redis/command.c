@@ -2,8 +2,30 @@
 
 #include <stdlib.h>
 
+#include "common/core/clock.h"
+#include "common/core/log.h"
+#include "common/core/loop.h"
 #include "common/core/memory.h"
+#include "common/core/metrics.h"
 #include "common/core/text.h"
+
+/* Errors that tell of the server's state, and not of a fault of ours. */
+static const char *const passing_errors[] = {
+    "OOM",
+    "BUSY",
+    "MISCONF",
+    "NOREPLICAS",
+    "CLUSTERDOWN",
+    "ERR Script attempted to access a non local key", /* one that it emptied, in a moving slot */
+};
+
+static struct metric failed_commands = {"onsale_redis_failures_total",
+                                        .help = "Redis commands with an unknown outcome."};
+
+void commands_start(void)
+{
+    metric_add(&failed_commands, NULL, 0);
+}
 
 static void add_count(struct buffer *out, char type, size_t count)
 {
@@ -54,6 +76,23 @@ void redis_add_integer(struct redis_command *command, int64_t number)
     redis_add_bytes(command, digits, text_from_integer(digits, number));
 }
 
+/* Reads what add_string() wrote. */
+static const char *read_string(const char *encoded, size_t *size)
+{
+    char *line_end;
+
+    *size = strtoul(encoded + 1, &line_end, 10);
+    return line_end + 2;
+}
+
+const char *command_first_key(const struct redis_command *command, size_t *size)
+{
+    ASSERT(command->argument_count > (command->script ? 1 : 0));
+    const char *first = read_string(command->arguments.data, size);
+
+    return command->script ? read_string(first + *size + 2, size) : first;
+}
+
 void command_encode(struct buffer *out, const struct redis_command *command, bool script_is_known)
 {
     const struct embedded_file *script = command->script;
@@ -73,8 +112,50 @@ void command_encode(struct buffer *out, const struct redis_command *command, boo
 
 void command_complete(struct redis_command *command, const struct redis_reply *reply)
 {
+    if (!reply && command->is_a_callers)
+        metric_add(&failed_commands, NULL, 1);
     if (command->callback)
         command->callback(command->context, reply);
     buffer_free(&command->arguments);
     free(command);
+}
+
+static void fail(void *command)
+{
+    command_complete(command, NULL);
+}
+
+void command_fail_soon(struct redis_command *command)
+{
+    loop_defer(fail, command);
+}
+
+void command_warn(const char *cause)
+{
+    static int64_t logged_at;
+    int64_t now = clock_steady_ms();
+
+    if (now - logged_at > 1000) {
+        logged_at = now;
+        log_warning("Redis refuses commands", LOG_TEXT("cause", cause));
+    }
+}
+
+static bool will_pass(const char *error)
+{
+    for (size_t i = 0; i < COUNT_OF(passing_errors); i++) {
+        if (text_after(error, passing_errors[i]))
+            return true;
+    }
+    return false;
+}
+
+void command_refuse(struct redis_command *command, const char *error)
+{
+    if (will_pass(error))
+        command_warn(error);
+    else if (!command->may_be_refused)
+        log_error("a Redis command failed", LOG_TEXT("command", command->name),
+                  LOG_TEXT("cause", error));
+    fail(command);
 }

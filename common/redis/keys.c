@@ -5,6 +5,8 @@
 
 #include "common/core/buffer.h"
 
+#define MAX_STAND_INS 32
+
 static const char *const line_keys[] = {"event", "waiting", "active", "records"};
 static const char *const directory_keys[] = {"open", "closed", "complete"};
 
@@ -14,6 +16,7 @@ void add_item_key(struct redis_command *command, const char *event_id, const cha
     static struct buffer key;
 
     buffer_truncate(&key, 0);
+    buffer_add_text(&key, key_prefix.text);
     buffer_add_text(&key, "onsale:{");
     buffer_add_text(&key, event_id);
     buffer_add_text(&key, "}:");
@@ -63,13 +66,41 @@ struct redis_command *line_script(const struct embedded_file *script, const char
     return command;
 }
 
+/*
+ * Every event needs the directory and the admitters' lock, so they must not go down with one shard
+ * of a cluster. While theirs is lost they have a stand-in on another: booking-service fills an
+ * empty directory at its next pass, and a second admitter does no harm. The text lasts until the
+ * next call.
+ */
+static const char *reachable_tag(const char *usual)
+{
+    static char tag[32];
+
+    if (!redis_shard_is_lost(usual))
+        return usual;
+    for (int number = 1; number <= MAX_STAND_INS; number++) {
+        snprintf(tag, sizeof tag, "%s-%d", usual, number);
+        if (!redis_shard_is_lost(tag))
+            return tag;
+    }
+    return usual;
+}
+
+const char *admitter_lock_key(void)
+{
+    static char key[sizeof key_prefix.text + 64];
+
+    snprintf(key, sizeof key, "%sonsale:{%s}:leader", key_prefix.text, reachable_tag("_admitter"));
+    return key;
+}
+
 struct redis_command *directory_script(const struct embedded_file *script)
 {
     struct redis_command *command = redis_script(script, COUNT_OF(directory_keys));
+    const char *tag = reachable_tag("_directory"); /* no event's id has an underscore */
 
-    /* No event's id has an underscore. */
     for (size_t i = 0; i < COUNT_OF(directory_keys); i++)
-        add_event_key(command, "_directory", directory_keys[i]);
+        add_event_key(command, tag, directory_keys[i]);
     return command;
 }
 

@@ -1,13 +1,16 @@
 /*
  * The names of our keys. All of an event's are `onsale:{id}:…`, so that in a cluster they share a
- * slot and one script may use them together. docs/architecture.md lists them.
+ * slot and one script may use them together. ONSALE_KEY_PREFIX goes before each.
+ * docs/architecture.md lists them.
  */
 #pragma once
 
 #include "common/redis/redis.h"
 #include "common/tokens/customer.h"
 
-#define ADMITTER_LOCK_KEY "onsale:{_admitter}:leader"
+/* Read it anew for each command: in a cluster it steps aside from a lost shard. */
+#define ADMITTER_LOCK_KEY admitter_lock_key()
+const char *admitter_lock_key(void);
 
 /* A script whose first keys are those of lib/line.lua. The caller adds `more_keys` more. */
 MUST_CHECK struct redis_command *line_script(const struct embedded_file *script,

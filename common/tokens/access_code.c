@@ -6,17 +6,18 @@
 #include <sodium.h>
 #include <wctype.h>
 
+#include "common/core/base64url.h"
 #include "common/core/text.h"
 #include "common/tokens/keys.h"
 
 #define KEPT_SIZE 18
 
-static struct key key;
+static struct key_ring ring;
 static locale_t unicode;
 
-void access_codes_init(const char *secret)
+void access_codes_init(const char *const *secrets)
 {
-    key_derive(&key, secret, "access code");
+    key_ring_derive(&ring, secrets, "access code");
     if (!unicode)
         unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     ASSERT(unicode);
@@ -37,11 +38,24 @@ static uint32_t fold(uint32_t point)
     return towlower_l(towupper_l(point, unicode), unicode);
 }
 
-bool access_code_hash(char hash[ACCESS_CODE_HASH_SIZE], const char *event_id, const char *code)
+static void hash_points(char hash[ACCESS_CODE_HASH_SIZE], const struct key *key,
+                        const char *event_id, const uint32_t *points, size_t count)
 {
-    uint32_t points[MAX_ACCESS_CODE_SIZE];
     unsigned char digest[KEY_ID_SIZE + crypto_generichash_BYTES_MIN];
     crypto_generichash_state state;
+
+    memcpy(digest, key->id, KEY_ID_SIZE);
+    crypto_generichash_init(&state, key->bytes, KEY_SIZE, crypto_generichash_BYTES_MIN);
+    crypto_generichash_update(&state, (const unsigned char *)event_id, strlen(event_id) + 1);
+    crypto_generichash_update(&state, (const unsigned char *)points, count * sizeof *points);
+    crypto_generichash_final(&state, digest + KEY_ID_SIZE, crypto_generichash_BYTES_MIN);
+    sodium_bin2base64(hash, ACCESS_CODE_HASH_SIZE, digest, KEPT_SIZE,
+                      sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+}
+
+bool access_code_hash(struct code_hashes *hashes, const char *event_id, const char *code)
+{
+    uint32_t points[MAX_ACCESS_CODE_SIZE];
     size_t count = 0;
     size_t kept = 0;
 
@@ -54,12 +68,22 @@ bool access_code_hash(char hash[ACCESS_CODE_HASH_SIZE], const char *event_id, co
         if (!is_space(point))
             kept = count;
     }
-    memcpy(digest, key.id, KEY_ID_SIZE);
-    crypto_generichash_init(&state, key.bytes, KEY_SIZE, crypto_generichash_BYTES_MIN);
-    crypto_generichash_update(&state, (const unsigned char *)event_id, strlen(event_id) + 1);
-    crypto_generichash_update(&state, (const unsigned char *)points, kept * sizeof *points);
-    crypto_generichash_final(&state, digest + KEY_ID_SIZE, crypto_generichash_BYTES_MIN);
-    sodium_bin2base64(hash, ACCESS_CODE_HASH_SIZE, digest, KEPT_SIZE,
-                      sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    hashes->count = ring.count;
+    for (size_t i = 0; i < ring.count; i++)
+        hash_points(hashes->texts[i], &ring.keys[i], event_id, points, kept);
     return kept > 0;
+}
+
+enum code_key access_code_key(const char *hash)
+{
+    unsigned char kept[KEPT_SIZE];
+    size_t size;
+
+    if (!base64url_decode(hash, strlen(hash), kept, sizeof kept, &size) || size != sizeof kept)
+        return CODE_KEY_UNKNOWN;
+    for (size_t i = 0; i < ring.count; i++) {
+        if (memcmp(kept, ring.keys[i].id, KEY_ID_SIZE) == 0)
+            return i ? CODE_KEY_ACCEPTED : CODE_KEY_IN_USE;
+    }
+    return CODE_KEY_UNKNOWN;
 }

@@ -2,6 +2,7 @@
 
 #include "common/core/base64url.h"
 #include "common/core/text.h"
+#include "common/tokens/payload.h"
 
 /* {"alg":"HS256","typ":"JWT"}, which nearly every library sends, and which then needs no parsing.
  */
@@ -11,6 +12,7 @@ struct setting jwt_secret_setting = {
     .name = "ONSALE_JWT_SECRET",
     .help = "the key, of 32 bytes or more, with which your sign-in signs customers' JWTs (HS256)",
     .secret = true,
+    .rotates = true,
     .check = setting_check_key,
 };
 
@@ -52,52 +54,46 @@ static bool is_signed(const char *token, const char *last_dot, const struct jwt_
            size == sizeof given && crypto_verify_32(given, right) == 0;
 }
 
-static const json_t *decode_part(struct arena *arena, const char *start, const char *end)
+static const char *decode_part(struct arena *arena, const char *start, const char *end,
+                               size_t *size)
 {
-    struct fault ignored = {.found = true};
-    size_t size = end - start;
-    char *text = arena_alloc(arena, size);
+    char *text = arena_alloc(arena, end - start);
 
-    return base64url_decode(start, size, text, size, &size)
-               ? json_parse_in(arena, text, size, &ignored)
-               : NULL;
+    return base64url_decode(start, end - start, text, end - start, size) ? text : NULL;
 }
 
 static bool header_is_sound(const char *token, const char *first_dot, struct arena *arena)
 {
     if (text_after(token, usual_header))
         return true;
-    const json_t *header = decode_part(arena, token, first_dot);
+    size_t size;
+    const char *text = decode_part(arena, token, first_dot, &size);
+    const json_t *header =
+        text ? json_parse_in(arena, text, size, &(struct fault){.found = true}) : NULL;
 
     return text_equal(json_string_value(json_object_get(header, "alg")), "HS256") &&
            !json_object_get(header, "crit");
 }
 
-static const char *read_claims(const json_t *payload, int64_t now_ms, struct jwt_claims *claims)
+static const char *check_claims(const struct payload *payload, int64_t now_ms,
+                                struct jwt_claims *claims)
 {
-    const json_t *subject = json_object_get(payload, "sub");
-    const json_t *expiry = json_object_get(payload, "exp");
-    const json_t *not_before = json_object_get(payload, "nbf");
-    const char *email = json_string_value(json_object_get(payload, "email"));
-    const char *id = json_string_value(subject);
+    const char *id = payload->subject;
+    /* An address that mail cannot go to is no reason to keep a fan out. */
+    const char *email = payload->email && email_is_valid(payload->email) ? payload->email : "";
     double now = (double)now_ms / 1000;
 
-    if (!json_is_number(expiry))
+    if (!payload->has_expiry)
         return "The JWT needs an `exp` claim, in seconds since 1970.";
-    if (json_number_value(expiry) <= now)
+    if (payload->expiry <= now)
         return "The JWT has expired. Sign in again.";
-    if (json_number_value(not_before) > now + 60) /* the issuer's clock may be ahead */
+    if (payload->not_before > now + 60) /* the issuer's clock may be ahead */
         return "The JWT is not valid yet: see its `nbf` claim.";
-    if (json_is_integer(subject))
-        text_from_integer(claims->customer.id, json_integer_value(subject));
-    else if (id && *id && strlen(id) <= MAX_CUSTOMER_ID_SIZE)
-        memcpy(claims->customer.id, id, strlen(id) + 1);
-    else
+    if (!id || !*id || strlen(id) > MAX_CUSTOMER_ID_SIZE)
         return "The JWT needs a `sub` claim: a string of 1 to 128 bytes, or a whole number.";
-    /* An address that mail cannot go to is no reason to keep a fan out. */
-    email = email && email_is_valid(email) ? email : "";
+    memcpy(claims->customer.id, id, strlen(id) + 1);
     memcpy(claims->customer.email, email, strlen(email) + 1);
-    claims->lanes = json_object_get(payload, "lanes");
+    claims->lanes = payload->lanes;
     return NULL;
 }
 
@@ -115,10 +111,12 @@ const char *jwt_verify(const char *token, const struct jwt_key *keys, size_t key
         signer++;
     if (signer == key_count || !header_is_sound(token, first_dot, arena))
         return "The JWT's signature is wrong. Sign it with HS256 and this installation's key.";
-    const json_t *payload = decode_part(arena, first_dot + 1, last_dot);
+    size_t size;
+    const char *text = decode_part(arena, first_dot + 1, last_dot, &size);
+    struct payload payload;
 
-    if (!json_is_object(payload))
+    if (!text || !payload_read(&payload, arena, text, size))
         return "The JWT's claims must be a JSON object, with no key repeated.";
     claims->customer.is_guest = keys[signer].is_for_guests;
-    return read_claims(payload, now_ms, claims);
+    return check_claims(&payload, now_ms, claims);
 }

@@ -7,6 +7,7 @@ struct setting secret_key_setting = {
     .name = "ONSALE_SECRET_KEY",
     .help = "the key, of 32 random bytes or more, that seals queue ids and access tokens",
     .secret = true,
+    .rotates = true,
     .check = setting_check_key,
 };
 
@@ -21,4 +22,13 @@ void key_derive(struct key *key, const char *secret, const char *purpose)
                        master, sizeof master);
     memcpy(key->bytes, derived, KEY_SIZE);
     memcpy(key->id, derived + KEY_SIZE, KEY_ID_SIZE);
+}
+
+void key_ring_derive(struct key_ring *ring, const char *const *secrets, const char *purpose)
+{
+    for (ring->count = 0; secrets[ring->count]; ring->count++) {
+        ASSERT(ring->count < COUNT_OF(ring->keys));
+        key_derive(&ring->keys[ring->count], secrets[ring->count], purpose);
+    }
+    ASSERT(ring->count > 0);
 }

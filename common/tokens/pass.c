@@ -1,5 +1,5 @@
 /*
- * base64url of: version (1 byte), key id (3), nonce (24), then XChaCha20-Poly1305 of
+ * base64url of: version (1 byte), key id (3), nonce (12), then AES-256-GCM of
  *
  *   number (8), score or expiry (8), guest (1), event id, customer id, email
  *
@@ -9,25 +9,45 @@
 #include "common/tokens/pass.h"
 
 #include <endian.h>
-#include <sodium.h>
 
 #include "common/core/base64url.h"
-#include "common/core/random.h"
-#include "common/tokens/keys.h"
+#include "common/tokens/cipher.h"
 
 #define VERSION 1
-#define LABEL_SIZE (1 + KEY_ID_SIZE)
-#define NONCE_SIZE crypto_aead_xchacha20poly1305_ietf_NPUBBYTES
-#define TAG_SIZE crypto_aead_xchacha20poly1305_ietf_ABYTES
 #define FIXED_FIELDS_SIZE 17
 #define MAX_SEALED_SIZE 640
 
-static struct key keys[2];
+_Static_assert(CIPHER_LABEL_SIZE == 1 + KEY_ID_SIZE, "the version and the key id");
 
-void passes_init(const char *secret)
+struct seal {
+    unsigned char label[CIPHER_LABEL_SIZE];
+    struct cipher cipher;
+};
+
+static struct {
+    struct seal seals[MAX_SECRET_VALUES]; /* the first is in use */
+    size_t count;
+} kinds[2];
+
+static void init_kind(enum pass_kind kind, const char *const *secrets, const char *purpose)
 {
-    key_derive(&keys[PASS_RECEIPT], secret, "receipt");
-    key_derive(&keys[PASS_ACCESS], secret, "access token");
+    struct key_ring ring;
+
+    key_ring_derive(&ring, secrets, purpose);
+    kinds[kind].count = ring.count;
+    for (size_t i = 0; i < ring.count; i++) {
+        struct seal *seal = &kinds[kind].seals[i];
+
+        seal->label[0] = VERSION;
+        memcpy(seal->label + 1, ring.keys[i].id, KEY_ID_SIZE);
+        cipher_set_key(&seal->cipher, ring.keys[i].bytes);
+    }
+}
+
+void passes_init(const char *const *secrets)
+{
+    init_kind(PASS_RECEIPT, secrets, "receipt");
+    init_kind(PASS_ACCESS, secrets, "access token");
 }
 
 static unsigned char *put_number(unsigned char *at, int64_t number)
@@ -43,19 +63,20 @@ static unsigned char *put_text(unsigned char *at, const char *text)
 
 void pass_seal(struct buffer *out, enum pass_kind kind, const struct pass *pass)
 {
-    unsigned char sealed[MAX_SEALED_SIZE] = {VERSION};
-    unsigned char *nonce = mempcpy(sealed + 1, keys[kind].id, KEY_ID_SIZE);
-    unsigned char *contents = nonce + NONCE_SIZE;
-    unsigned char *end = put_number(put_number(contents, pass->number), pass->score);
+    struct seal *seal = &kinds[kind].seals[0];
+    unsigned char sealed[MAX_SEALED_SIZE];
+    unsigned char *end =
+        put_number(put_number(sealed + CIPHER_HEAD_SIZE, pass->number), pass->score);
 
     *end++ = pass->customer.is_guest;
     end = put_text(end, pass->event_id);
     end = put_text(end, pass->customer.id);
     end = put_text(end, pass->customer.email);
-    random_bytes(nonce, NONCE_SIZE);
-    crypto_aead_xchacha20poly1305_ietf_encrypt(contents, NULL, contents, end - contents, sealed,
-                                               LABEL_SIZE, NULL, nonce, keys[kind].bytes);
-    base64url_encode(out, sealed, end + TAG_SIZE - sealed);
+    size_t size = end + CIPHER_TAG_SIZE - sealed;
+
+    memcpy(sealed, seal->label, CIPHER_LABEL_SIZE);
+    cipher_seal(&seal->cipher, sealed, size);
+    base64url_encode(out, sealed, size);
 }
 
 static int64_t get_number(const unsigned char *at)
@@ -75,21 +96,30 @@ static bool get_text(const unsigned char **at, const unsigned char *end, char *o
     return true;
 }
 
+/* The label names the key, so a token costs one decryption however many keys there are. */
+static bool unseal(enum pass_kind kind, unsigned char *sealed, size_t size)
+{
+    for (size_t i = 0; i < kinds[kind].count; i++) {
+        struct seal *seal = &kinds[kind].seals[i];
+
+        if (memcmp(sealed, seal->label, CIPHER_LABEL_SIZE) == 0)
+            return cipher_open(&seal->cipher, sealed, size);
+    }
+    return false;
+}
+
 bool pass_open(struct pass *pass, enum pass_kind kind, const char *token)
 {
     unsigned char sealed[MAX_SEALED_SIZE];
-    unsigned char *contents = sealed + LABEL_SIZE + NONCE_SIZE;
+    const unsigned char *contents = sealed + CIPHER_HEAD_SIZE;
     size_t size;
 
     if (!base64url_decode(token, strlen(token), sealed, sizeof sealed, &size) ||
-        size < LABEL_SIZE + NONCE_SIZE + FIXED_FIELDS_SIZE + TAG_SIZE || sealed[0] != VERSION ||
-        memcmp(sealed + 1, keys[kind].id, KEY_ID_SIZE) != 0 ||
-        crypto_aead_xchacha20poly1305_ietf_decrypt(contents, NULL, NULL, contents,
-                                                   sealed + size - contents, sealed, LABEL_SIZE,
-                                                   sealed + LABEL_SIZE, keys[kind].bytes) != 0)
+        size < CIPHER_HEAD_SIZE + FIXED_FIELDS_SIZE + CIPHER_TAG_SIZE ||
+        !unseal(kind, sealed, size))
         return false;
     const unsigned char *at = contents + FIXED_FIELDS_SIZE;
-    const unsigned char *end = sealed + size - TAG_SIZE;
+    const unsigned char *end = sealed + size - CIPHER_TAG_SIZE;
 
     pass->number = get_number(contents);
     pass->score = get_number(contents + 8);

@@ -24,7 +24,7 @@ struct pass {
     };
 };
 
-void passes_init(const char *secret);
+void passes_init(const char *const *secrets);
 /* Appends the token, which is safe in a URL and in JSON. */
 void pass_seal(struct buffer *out, enum pass_kind kind, const struct pass *pass);
 /* Checks only that we sealed it: the event and the expiry are the caller's to check. */

@@ -19,46 +19,57 @@ struct packed_challenge {
     unsigned char signature[16]; /* keyed BLAKE2b of the rest */
 };
 
-static struct key key;
+static struct key_ring ring;
 
-void proofs_init(const char *secret)
+void proofs_init(const char *const *secrets)
 {
-    key_derive(&key, secret, "challenge");
+    key_ring_derive(&ring, secrets, "challenge");
 }
 
-static void sign(unsigned char signature[16], const struct packed_challenge *packed)
+static void sign(unsigned char signature[16], const struct packed_challenge *packed,
+                 const struct key *key)
 {
     crypto_generichash(signature, 16, (const unsigned char *)packed,
-                       offsetof(struct packed_challenge, signature), key.bytes, KEY_SIZE);
+                       offsetof(struct packed_challenge, signature), key->bytes, KEY_SIZE);
+}
+
+static bool is_signed(const struct packed_challenge *packed)
+{
+    unsigned char signature[sizeof packed->signature];
+
+    for (size_t i = 0; i < ring.count; i++) {
+        sign(signature, packed, &ring.keys[i]);
+        if (crypto_verify_16(signature, packed->signature) == 0)
+            return true;
+    }
+    return false;
 }
 
 void challenge_issue(struct buffer *out, int difficulty, int64_t expires_ms)
 {
     struct packed_challenge packed = {.version = VERSION, .difficulty = (unsigned char)difficulty};
 
-    memcpy(packed.key_id, key.id, KEY_ID_SIZE);
+    memcpy(packed.key_id, ring.keys[0].id, KEY_ID_SIZE);
     memcpy(packed.expires_ms, &(uint64_t){htole64(expires_ms)}, sizeof packed.expires_ms);
     random_bytes(packed.id, sizeof packed.id);
-    sign(packed.signature, &packed);
+    sign(packed.signature, &packed, &ring.keys[0]);
     base64url_encode(out, &packed, sizeof packed);
 }
 
 bool challenge_open(struct challenge *challenge, const char *text)
 {
     struct packed_challenge packed;
-    unsigned char signature[sizeof packed.signature];
     uint64_t expires_ms;
     size_t size;
 
     if (!base64url_decode(text, strlen(text), &packed, sizeof packed, &size) ||
         size != sizeof packed || packed.version != VERSION)
         return false;
-    sign(signature, &packed);
     memcpy(&expires_ms, packed.expires_ms, sizeof expires_ms);
     challenge->expires_ms = (int64_t)le64toh(expires_ms);
     challenge->difficulty = packed.difficulty;
     sodium_bin2hex(challenge->id, sizeof challenge->id, packed.id, sizeof packed.id);
-    return crypto_verify_16(signature, packed.signature) == 0;
+    return is_signed(&packed);
 }
 
 int proof_strength(const char *challenge_text, const char *nonce)

@@ -15,7 +15,7 @@ struct challenge {
     int64_t expires_ms;
 };
 
-void proofs_init(const char *secret);
+void proofs_init(const char *const *secrets);
 /* Appends a new challenge, which is safe in JSON. */
 void challenge_issue(struct buffer *out, int difficulty, int64_t expires_ms);
 /* Checks only that we issued it. */

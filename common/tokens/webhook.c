@@ -10,7 +10,8 @@
 #define VERSION_PREFIX "v1,"
 #define SIGNATURE_TEXT_SIZE (sizeof VERSION_PREFIX + 44)
 
-static crypto_auth_hmacsha256_state keyed;
+static crypto_auth_hmacsha256_state keys[MAX_SECRET_VALUES];
+static size_t key_count;
 
 /* Returns the key's size, or 0. */
 static size_t decode_secret(unsigned char key[MAX_KEY_SIZE], const char *secret)
@@ -39,22 +40,26 @@ struct setting webhook_secret_setting = {
     .name = "ONSALE_WEBHOOK_SECRET",
     .help = "the key that payment notices are signed with: whsec_ and 24 or more bytes in base64",
     .secret = true,
+    .rotates = true,
     .check = check_secret,
 };
 
-void webhook_init(const char *secret)
+void webhook_init(const char *const *secrets)
 {
-    unsigned char key[MAX_KEY_SIZE];
-    size_t size = decode_secret(key, secret);
+    for (key_count = 0; secrets[key_count]; key_count++) {
+        unsigned char key[MAX_KEY_SIZE];
+        size_t size = decode_secret(key, secrets[key_count]);
 
-    ASSERT(size >= MIN_KEY_SIZE);
-    crypto_auth_hmacsha256_init(&keyed, key, size);
+        ASSERT(size >= MIN_KEY_SIZE && key_count < COUNT_OF(keys));
+        crypto_auth_hmacsha256_init(&keys[key_count], key, size);
+    }
 }
 
-static void compute_signature(char text[SIGNATURE_TEXT_SIZE], const struct webhook *webhook)
+static void compute_signature(char text[SIGNATURE_TEXT_SIZE], const struct webhook *webhook,
+                              const crypto_auth_hmacsha256_state *key)
 {
     const char *prefixes[] = {webhook->id, ".", webhook->timestamp, "."};
-    crypto_auth_hmacsha256_state state = keyed;
+    crypto_auth_hmacsha256_state state = *key;
     unsigned char mac[crypto_auth_hmacsha256_BYTES];
 
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
@@ -70,13 +75,27 @@ void webhook_sign(struct buffer *out, const struct webhook *webhook)
 {
     char signature[SIGNATURE_TEXT_SIZE];
 
-    compute_signature(signature, webhook);
+    compute_signature(signature, webhook, &keys[0]);
     buffer_add_text(out, signature);
+}
+
+static bool is_signed(const struct webhook *webhook, const crypto_auth_hmacsha256_state *key)
+{
+    char right[SIGNATURE_TEXT_SIZE];
+
+    compute_signature(right, webhook, key);
+    for (const char *given = webhook->signatures; *given; given += strspn(given, " ")) {
+        size_t size = strcspn(given, " ");
+
+        if (size == strlen(right) && sodium_memcmp(given, right, size) == 0)
+            return true;
+        given += size;
+    }
+    return false;
 }
 
 const char *webhook_verify(const struct webhook *webhook, int64_t now_ms)
 {
-    char right[SIGNATURE_TEXT_SIZE];
     int64_t sent;
 
     if (!webhook->id || !webhook->timestamp || !webhook->signatures)
@@ -84,13 +103,9 @@ const char *webhook_verify(const struct webhook *webhook, int64_t now_ms)
     if (!text_to_integer(webhook->timestamp, strlen(webhook->timestamp), &sent) ||
         llabs(now_ms / 1000 - sent) > WEBHOOK_TOLERANCE_SECONDS)
         return "webhook-timestamp must be within 5 minutes of now, in seconds. Sign it anew.";
-    compute_signature(right, webhook);
-    for (const char *given = webhook->signatures; *given; given += strspn(given, " ")) {
-        size_t size = strcspn(given, " ");
-
-        if (size == strlen(right) && sodium_memcmp(given, right, size) == 0)
+    for (size_t i = 0; i < key_count; i++) {
+        if (is_signed(webhook, &keys[i]))
             return NULL;
-        given += size;
     }
     return "No signature in webhook-signature matches. Check the secret, and sign the exact body.";
 }

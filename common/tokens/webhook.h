@@ -16,8 +16,8 @@ struct webhook {
 
 extern struct setting webhook_secret_setting;
 
-/* `secret` must have passed the setting's check. */
-void webhook_init(const char *secret);
+/* Each must have passed the setting's check. The first signs; all are accepted. */
+void webhook_init(const char *const *secrets);
 /* Appends the value for the webhook-signature header. */
 void webhook_sign(struct buffer *out, const struct webhook *webhook);
 /* Returns what is wrong, as a sentence for the sender, or NULL. */

@@ -45,6 +45,10 @@ choose() {
     fi
 }
 
+# Two at once would remove each other's policy.
+exec 9<"$0"
+flock 9
+
 for server in postgresql redis-server nginx; do
     [ -e "/etc/init.d/$server" ] || new_servers="$new_servers $server"
 done

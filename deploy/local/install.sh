@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what the named groups need and this machine lacks, and says so first.
-# Usage: install.sh build|stack|kafka|test|python|lint|bench...
+# Usage: install.sh build|stack|kafka|test|python|lint|fuzz|image...
 #
 # A package counts as present if its probe passes, so other distributions and hand-installed
 # tools work too. With nothing missing, this prints nothing and calls neither sudo nor apt.
@@ -13,6 +13,7 @@ program() { command -v "$1"; }
 library() { pkg-config --exists "$1"; }
 header() { [ -e "/usr/include/$1" ] || [ -e "/usr/local/include/$1" ]; }
 gcc_runtime() { [ -e "$(gcc "-print-file-name=$1")" ]; }
+libfuzzer() { find "$(clang -print-resource-dir)/lib/" -name 'libclang_rt.fuzzer*' | grep .; }
 llhttp() { library libllhttp || [ -e /usr/share/llhttp/llhttp.c ]; }
 postgres_server() { program initdb || ls /usr/lib/postgresql/*/bin/initdb; }
 python_venv() { python3 -c 'import ensurepip, venv'; }
@@ -43,6 +44,7 @@ need_group() {
         need pkg-config program pkg-config
         need libevent-dev library libevent
         need libhiredis-dev library hiredis
+        need libssl-dev library openssl
         need libpq-dev library libpq
         need librdkafka-dev library rdkafka
         need libjansson-dev library jansson
@@ -74,6 +76,8 @@ need_group() {
         need poppler-utils program pdftoppm
         need zbar-tools program zbarimg
         need openssl program openssl
+        need curl program curl
+        need jq program jq
         need chromium program chromium
         need nodejs program node
         need npm program npm
@@ -88,8 +92,12 @@ need_group() {
         need nodejs program node
         need npm program npm
         ;;
-    bench)
-        need wrk program wrk
+    fuzz)
+        need clang program clang
+        need libclang-rt-dev libfuzzer
+        ;;
+    image)
+        need debootstrap program debootstrap
         ;;
     *)
         echo "install.sh: there is no group called '$1'" >&2

@@ -14,9 +14,15 @@ class Reply(NamedTuple):
     head: bytes
     body: bytes
 
+    @property
+    def size(self) -> int:
+        return len(self.head) + len("\r\n") + len(self.body)
 
-def request(method: str, path: str, token: str = "", body: str = "") -> bytes:
-    lines = [f"{method} {path} HTTP/1.1", "Host: bench", f"Content-Length: {len(body.encode())}"]
+
+def request(method: str, path: str, token: str = "", body: str = "", *headers: str) -> bytes:
+    lines = [f"{method} {path} HTTP/1.1", "Host: bench", *headers]
+    if method != "GET":
+        lines.append(f"Content-Length: {len(body.encode())}")
     if token:
         lines.append(f"Authorization: Bearer {token}")
     return "\r\n".join([*lines, "", body]).encode()
@@ -25,6 +31,13 @@ def request(method: str, path: str, token: str = "", body: str = "") -> bytes:
 def send(port: int, requests: Sequence[bytes]) -> list[Reply]:
     """Sends them down one connection. Each must succeed."""
     return list(_exchange(port, requests))
+
+
+def metric(port: int, name: str) -> dict[str, float]:
+    """Its values by their one label, or under "" if it has none."""
+    [reply] = send(port, [request("GET", "/metrics")])
+    series = re.findall(rf'^{name}(?:{{\w+="(.*)"}})? (.+)$', reply.body.decode(), re.MULTILINE)
+    return {label: float(value) for label, value in series}
 
 
 def _exchange(port: int, requests: Sequence[bytes]) -> Iterator[Reply]:

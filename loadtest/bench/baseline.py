@@ -1,8 +1,13 @@
 """The baseline: nginx, with one worker and no log, returning a fixed reply."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from stack.folder import RunFolder
 from stack.process import Command
 from stack.server import Server, find_program
+
+from .api import Reply, request, send
 
 CONFIG = """
 daemon off;
@@ -41,3 +46,25 @@ class FixedReply(Server):
 
     def answers(self) -> bool:
         return self.http_status("/") == 200
+
+
+@contextmanager
+def nginx_replying_like(folder: RunFolder, sample: Reply) -> Iterator[FixedReply]:
+    """Our headers are longer than nginx's, so its body makes up the difference."""
+    nginx = FixedReply(folder, len(sample.body))
+    try:
+        for _ in range(3):  # a longer body may need another digit in Content-Length
+            nginx.bring_up()
+            lacking = sample.size - send(nginx.port, [request("GET", "/")])[0].size
+            if not lacking:
+                break
+            nginx.stop()
+            nginx.body_size += lacking
+        nginx.bring_up()
+        yield nginx
+    finally:
+        nginx.stop()
+
+
+def describe(sample: Reply) -> str:
+    return f"nginx, a fixed reply of the same {sample.size} bytes"

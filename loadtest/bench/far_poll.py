@@ -1,84 +1,54 @@
 """The CPU that a far poll costs queue-service and Redis together."""
 
-import json
 import random
 import sys
-import time
 
-from stack.server import Server
-from stack.signing import customer_jwt
 from stack.stack import Stack
 
-from .api import Reply, request, send
-from .baseline import FixedReply
+from .api import Reply, metric, request
+from .baseline import describe, nginx_replying_like
+from .catalogue import another_stack, benchmark
 from .figure import BenchError, Figure, Plan
-from .load import cpu_micros_per_request, pid_of
+from .load import Contender, cpu_micros_by_turns, write_requests
+from .redis_cli import redis_call
+from .sale import Sale, wait_until
 
-EVENT = "bench"
-POLLED_RECEIPTS = 20_000
-FIRST_FAR_POSITION = 1000
+SHORT_LINE = 20_000
+POLLED_RECEIPTS = 19_000
+FIRST_FAR_FAN = 1000
 
 
+@benchmark("far-poll")
 def measure_far_poll(stack: Stack, plan: Plan) -> list[Figure]:
-    queue, redis = stack.servers["queue-service"], stack.servers["redis"]
-    paths = _fill_line(stack, plan.waiting)
-    sample = _wait_for_snapshot(queue, paths[-1], plan.waiting)
-    paths = random.Random(1).sample(paths, min(len(paths), POLLED_RECEIPTS))
-    paths_file = stack.folder.path / "paths"
-    paths_file.write_text("\n".join(paths) + "\n")
+    print(f"Joining {plan.waiting:,} visitors...", file=sys.stderr)
+    long_line, sample = _polled_line(stack, plan, plan.waiting)
+    # The short line needs a Redis of its own, or it would pay for the long one's snapshots.
+    with another_stack(stack) as other, nginx_replying_like(stack.folder, sample) as nginx:
+        short_line, _ = _polled_line(other, plan, SHORT_LINE)
+        fixed = Contender([nginx], long_line.requests)
+        by_nginx, by_long, by_short = cpu_micros_by_turns([fixed, long_line, short_line], plan)
+    if any(metric(long_line.servers[0].port, "onsale_exact_polls_total").values()):
+        raise BenchError("some of the polls were not far ones")
 
-    figure = Figure(
-        f"CPU for a far poll, queue-service plus Redis, {plan.waiting:,} waiting",
-        f"nginx, a fixed reply of the same {_size(sample)} bytes",
-        "µs",
-        highest_ratio=1.25,
+    name = f"CPU for a far poll, queue-service plus Redis, {plan.waiting:,} waiting"
+    shorter = f"the same poll with {SHORT_LINE:,} waiting"
+    return [
+        Figure(name, describe(sample), "µs", highest_ratio=1.0, ours=by_long, baseline=by_nginx),
+        Figure(name, shorter, "µs", highest_ratio=1.1, ours=by_long, baseline=by_short),
+    ]
+
+
+def _polled_line(stack: Stack, plan: Plan, waiting: int) -> tuple[Contender, Reply]:
+    """Joins a crowd to a paused event. Returns polls from all over its line, and one reply."""
+    sale = Sale(stack, queue={"paused": True})
+    sale.fill_line(plan, range(waiting))
+    sale.expect_waiting(waiting)
+    snapshot = f"onsale:{{{sale.id}}}:event"
+    wait_until(
+        "the snapshot shows the whole line",
+        lambda: redis_call(sale.redis, "HGET", snapshot, "waiting") == str(waiting),
     )
-    nginx = FixedReply(stack.folder, len(sample.body))
-    try:
-        _match_size(nginx, _size(sample))
-        for _ in range(plan.rounds):
-            for costs, servers in ((figure.ours, [queue, redis]), (figure.baseline, [nginx])):
-                pids = [pid_of(server) for server in servers]
-                costs.append(
-                    cpu_micros_per_request(servers[0].port, paths_file, pids, plan.seconds)
-                )
-    finally:
-        nginx.stop()
-    return [figure]
-
-
-def _fill_line(stack: Stack, waiting: int) -> list[str]:
-    """Joins a crowd to a paused event, and returns the poll path of each who is far back."""
-    print(f"Joining {waiting:,} visitors...", file=sys.stderr)
-    settings = stack.folder.settings
-    event = json.dumps({"name": "Benchmark", "currency": "EUR", "queue": {"paused": True}})
-    create = request("PUT", f"/admin/events/{EVENT}", settings["ONSALE_ADMIN_KEY"], event)
-    send(stack.servers["booking-service"].port, [create])
-
-    secret = settings["ONSALE_JWT_SECRET"]
-    jwts = (customer_jwt(secret, f"fan-{n}", f"fan-{n}@example.com") for n in range(waiting))
-    joins = [request("POST", f"/events/{EVENT}/queue", jwt) for jwt in jwts]
-    replies = send(stack.servers["queue-service"].port, joins)[FIRST_FAR_POSITION:]
-    return [f"/events/{EVENT}/queue/{json.loads(reply.body)['queueId']}" for reply in replies]
-
-
-def _wait_for_snapshot(queue: Server, last_path: str, waiting: int) -> Reply:
-    deadline = time.monotonic() + 30
-    while time.monotonic() < deadline:
-        [reply] = send(queue.port, [request("GET", last_path)])
-        if json.loads(reply.body)["position"] == waiting - 1:
-            return reply
-        time.sleep(0.05)
-    raise BenchError("the admitter's snapshot never showed the whole line")
-
-
-def _match_size(nginx: FixedReply, size: int) -> None:
-    """Our headers are longer than nginx's, so its body makes up the difference."""
-    nginx.bring_up()
-    nginx.body_size += size - _size(send(nginx.port, [request("GET", "/")])[0])
-    nginx.stop()
-    nginx.bring_up()
-
-
-def _size(reply: Reply) -> int:
-    return len(reply.head) + len("\r\n") + len(reply.body)
+    joined = sale.join(random.Random(1).sample(range(FIRST_FAR_FAN, waiting), POLLED_RECEIPTS))
+    polls = (request("GET", sale.poll_path(each)) for each in joined)
+    file = write_requests(stack.folder.path / "polls", polls)
+    return Contender([sale.queue_service, sale.redis], file), sale.poll(joined[0])

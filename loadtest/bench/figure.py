@@ -1,6 +1,8 @@
 """A measured figure, beside its baseline."""
 
 from dataclasses import dataclass, field
+from math import inf
+from pathlib import Path
 from statistics import median
 
 
@@ -13,14 +15,19 @@ class Plan:
     waiting: int
     rounds: int
     seconds: int
+    generator: Path
+    replay: Path
 
 
 @dataclass
 class Figure:
+    """Without a highest or a lowest ratio, it has no target."""
+
     name: str
     baseline_name: str
     unit: str
-    highest_ratio: float
+    highest_ratio: float = inf
+    lowest_ratio: float = 0
     ours: list[float] = field(default_factory=list)
     baseline: list[float] = field(default_factory=list)
 
@@ -31,18 +38,47 @@ class Figure:
 
     @property
     def holds(self) -> bool:
-        return median(self.ratios) <= self.highest_ratio
+        return self.lowest_ratio <= median(self.ratios) <= self.highest_ratio
 
     def report(self) -> str:
-        verdict = "holds" if self.holds else "MISSED"
+        target = _target(self.lowest_ratio, self.highest_ratio, self.holds)
         return "\n".join(
             [
                 f"{self.name} (median and range of {len(self.ours)} rounds)",
                 f"  onsale    {_spread(self.ours)} {self.unit}",
                 f"  baseline  {_spread(self.baseline)} {self.unit}: {self.baseline_name}",
-                f"  ratio     {_spread(self.ratios)}; at most {self.highest_ratio}: {verdict}",
+                f"  ratio     {_spread(self.ratios)}{target}",
             ]
         )
+
+
+@dataclass
+class Limit:
+    """A figure that has no baseline."""
+
+    name: str
+    unit: str
+    highest: float = inf
+    lowest: float = 0
+    ours: list[float] = field(default_factory=list)
+
+    @property
+    def holds(self) -> bool:
+        return self.lowest <= median(self.ours) <= self.highest
+
+    def report(self) -> str:
+        target = _target(self.lowest, self.highest, self.holds)
+        if len(self.ours) == 1:
+            return f"{self.name}\n  onsale    {self.ours[0]:.2f} {self.unit}{target}"
+        rounds = f"median and range of {len(self.ours)} rounds"
+        return f"{self.name} ({rounds})\n  onsale    {_spread(self.ours)} {self.unit}{target}"
+
+
+def _target(lowest: float, highest: float, holds: bool) -> str:
+    if not lowest and highest == inf:
+        return ""
+    bound = f"least {lowest}" if lowest else f"most {highest}"
+    return f"; at {bound}: {'holds' if holds else 'MISSED'}"
 
 
 def _spread(values: list[float]) -> str:

@@ -2,15 +2,15 @@
 
 import json
 import re
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from stack.server import find_program
 from stack.stack import Stack
 
 from .api import request, send
+from .catalogue import benchmark
+from .database import psql
 from .figure import BenchError, Figure, Plan
 from .load import pid_of
 
@@ -22,6 +22,7 @@ COPIED = (
 )
 
 
+@benchmark("import")
 def measure_import_against_copy(stack: Stack, plan: Plan) -> list[Figure]:
     figure = Figure(
         f"Importing {STADIUM:,} seats over HTTP",
@@ -35,6 +36,7 @@ def measure_import_against_copy(stack: Stack, plan: Plan) -> list[Figure]:
     return [figure]
 
 
+@benchmark("import-growth")
 def measure_import_growth(stack: Stack, plan: Plan) -> list[Figure]:
     large, small = f"importing {10 * STADIUM:,} seats", f"{STADIUM:,} seats"
     seconds = Figure(f"Time for {large}", small, "s", highest_ratio=11)
@@ -66,7 +68,7 @@ def _import_seconds(stack: Stack, count: int) -> float:
     path = f"/admin/events/import-{time.monotonic_ns()}"
     lines = (f"{section},{row},{number},49.50\n" for section, row, number in _seats(count))
     upload = request("PUT", f"{path}/seats", key, "section,row,number,price\n" + "".join(lines))
-    _psql(stack, "TRUNCATE places CASCADE; CHECKPOINT;")
+    psql(stack, "TRUNCATE places CASCADE; CHECKPOINT;")
     send(port, [request("PUT", path, key, json.dumps({"name": "Benchmark", "currency": "EUR"}))])
 
     began = time.perf_counter()
@@ -85,7 +87,7 @@ def _copy_seconds(stack: Stack, count: int) -> float:
             run = n // SEATS_IN_A_ROW + 1
             seat = f"{section}-{row}-{number},{section},{row},{number}"
             out.write(f"1,{n + 1},{n + 1 + 3 * run},{run},4950,1,f,{seat}\n")
-    output = _psql(
+    output = psql(
         stack,
         "CREATE TABLE copied (LIKE places INCLUDING ALL) WITH (fillfactor = 80); CHECKPOINT;",
         r"\timing on",
@@ -97,22 +99,6 @@ def _copy_seconds(stack: Stack, count: int) -> float:
     if not timing:
         raise BenchError(f"psql did not time the COPY: {output}")
     return float(timing[1]) / 1000
-
-
-def _psql(stack: Stack, *lines: str) -> str:
-    psql = find_program("psql", "postgresql")
-    url = stack.folder.settings["ONSALE_POSTGRES_URL"]
-    result = subprocess.run(
-        [str(psql), "--no-psqlrc", "--set=ON_ERROR_STOP=1", url],
-        input="\n".join(lines),
-        env={"LC_ALL": "C"},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if result.returncode != 0:
-        raise BenchError(f"psql failed: {result.stderr}")
-    return result.stdout
 
 
 def _peak_mebibytes(pid: int) -> float:

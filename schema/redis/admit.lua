@@ -1,12 +1,17 @@
+#!lua flags=allow-oom
 -- One tick for one event: drops what has lapsed, calls as many as fit, and publishes the snapshot.
 -- All of its state is here in Redis, so a second admitter can neither pass the cap nor add to the
--- rate. KEYS: the line's. Returns {called, waiting, active, 1 if there is more to do at once}.
+-- rate. KEYS: the line's. Returns {called, waiting, active, 1 if there is more to do at once,
+-- how many could be called but for booking-service}.
 -- include clock
 -- include line
 -- include pacing
 local BATCH = 1000                -- bounds how long the script keeps Redis to itself
 local BURST_SECONDS = 0.2         -- of unused rate that a late tick may make up
 local STALE_REPORT_MS = 3000
+local RESUMING_SHARE = 1 / 64     -- of the rate, after an overload
+local LEAST_RESUMING_RATE = 10
+local DOUBLING_MS = 2000
 local CLAIM_MARGIN_MS = 5000
 local VIEW_LAG_MS = 500           -- how long queue-service may go on using an older snapshot
 local SNAPSHOT_PERIOD_MS = 180
@@ -23,7 +28,7 @@ end
 
 local waiting, active = redis.call('ZCARD', WAITING), redis.call('ZCARD', ACTIVE)
 if waiting + active == 0 and (redis.call('HGET', EVENT, 'waiting') or '0') == '0' then
-    return {0, 0, 0, 0}
+    return {0, 0, 0, 0, 0}
 end
 
 local event = read_numbers(
@@ -55,13 +60,21 @@ local function count_callable()
     return redis.call('ZCOUNT', WAITING, 0, open_lanes * LANE - 1)
 end
 
+local booking_is_unfit = now - event.reportedAt > STALE_REPORT_MS or now < event.overloadedUntil
+
 local function room_for_turns()
-    if event.available == 0 or now - event.reportedAt > STALE_REPORT_MS
-            or now < event.overloadedUntil then
+    if event.available == 0 or booking_is_unfit then
         return 0
     end
     local worth_calling = math.max(100, 2 * (event.available + event.held))
     return math.max(0, math.min(event.maxActive, worth_calling) - active)
+end
+
+-- The full rate has just proved too much, so after an overload it comes back by doubling.
+local function allowed_rate()
+    local calm_ms = math.max(now - event.overloadedUntil, 0)
+    local first_rate = math.max(event.admitPerSecond * RESUMING_SHARE, LEAST_RESUMING_RATE)
+    return math.min(event.admitPerSecond, first_rate * 2 ^ (calm_ms / DOUBLING_MS))
 end
 
 local function call_visitors(count)
@@ -122,8 +135,8 @@ local calls_per_second = known and event.recentCalls / event.recentSeconds or 0
 local stretch_from, mean_poll, longest_poll = pace(waiting, event.pollsPerSecond, calls_per_second)
 event.pollsDueBy = math.max(event.pollsDueBy, now + longest_poll * 1000 + VIEW_LAG_MS)
 
-event.allowance = math.min(event.allowance + elapsed * event.admitPerSecond,
-    1 + BURST_SECONDS * event.admitPerSecond)
+local rate = allowed_rate()
+event.allowance = math.min(event.allowance + elapsed * rate, 1 + BURST_SECONDS * rate)
 local callable, room = count_callable(), room_for_turns()
 local called = math.min(callable, room, math.floor(event.allowance), BATCH)
 if called > 0 then
@@ -142,4 +155,5 @@ if now - event.snapshotAt >= SNAPSHOT_PERIOD_MS or now < event.snapshotAt then
     redis.call('HSET', EVENT, 'snapshotAt', now, 'samples', sample_line(), 'waiting', waiting,
         'callsPerSecond', calls_per_second, 'stretchFrom', stretch_from, 'meanPoll', mean_poll)
 end
-return {called, waiting, active, (called == BATCH or dropped == BATCH) and 1 or 0}
+return {called, waiting, active, (called == BATCH or dropped == BATCH) and 1 or 0,
+    booking_is_unfit and callable or 0}

@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- KEYS: the directory's. ARGV: 1 if these are all the events; then for each, its id and either its
 -- settings, if it has closed, or ''.
 -- include directory

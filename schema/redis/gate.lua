@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- The gate before PostgreSQL: it refuses what would surely fail there. It may refuse, but its yes
 -- is only advice, so whatever it claims lapses in a moment.
 --
@@ -31,8 +32,7 @@ local oldest = tonumber(redis.call('LINDEX', RECENT_HOLDS, MAX_HOLDS - 1))
 if oldest and oldest + HOLDS_WINDOW_MS > now then
     return {'rate_limited', oldest + HOLDS_WINDOW_MS - now}
 end
--- A full Redis refuses this write, and an error would read as "no gate" to one whose turn is over.
-if tonumber(redis.pcall('LPUSH', RECENT_HOLDS, now)) == MAX_HOLDS + 1 then
+if redis.call('LPUSH', RECENT_HOLDS, now) == MAX_HOLDS + 1 then
     redis.call('RPOP', RECENT_HOLDS)
 end
 redis.call('PEXPIRE', RECENT_HOLDS, HOLDS_WINDOW_MS)

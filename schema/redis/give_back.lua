@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- After a hold has failed or been released: gives back its own claims, and learns from PostgreSQL.
 -- KEYS: the event's idempotency keys and its room; the customer's running count; then a claim for
 --       each seat.

@@ -1,8 +1,12 @@
 -- Puts a visitor in line, or finds the place or the turn that they have.
 -- KEYS: the line's; its moved scores; the line before its last rebuild; with a code, also the
 --       event's codes and the visitor's count of wrong ones.
--- ARGV: visitor; the best lane that the JWT names; the drawn order, or ''; the code's hash, if any.
+-- ARGV: visitor; the best lane that the JWT names; the drawn order, or ''; with a code, its hash
+--       under each key that is accepted.
 -- Refusals: {'lost' | 'closed' | 'wrong_code' | 'not_invited'} or {'too_many_codes', wait in ms}.
+--
+-- Alone among the scripts that write, it lacks allow-oom: a full Redis takes no newcomers, and goes
+-- on serving those it has. Redis refuses a script only at its first write, so never half of one.
 -- include clock
 -- include line
 -- include visit
@@ -23,13 +27,18 @@ if code then
     if tonumber(redis.call('GET', WRONG_CODES) or 0) >= MAX_WRONG_CODES then
         return {'too_many_codes', redis.call('PTTL', WRONG_CODES)}
     end
-    local code_lane = redis.call('HGET', CODES, code)
+    local code_lane
+    for _, found in ipairs(redis.call('HMGET', CODES, unpack(ARGV, 4))) do
+        if found then
+            code_lane = math.min(tonumber(found), code_lane or math.huge)
+        end
+    end
     if not code_lane then
         redis.call('SET', WRONG_CODES, 0, 'NX', 'PX', WRONG_CODES_MS)
         redis.call('INCR', WRONG_CODES)
         return {'wrong_code'}
     end
-    lane = math.min(lane, tonumber(code_lane))
+    lane = math.min(lane, code_lane)
 end
 
 local record, deadline = catch_up(visitor, grace_ms)

@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Takes the admitters' lock if it is free, renews it if it is ours, or gives it up.
 -- KEYS: the lock. ARGV: our name; the lease in ms, or 0 to give it up. Returns 1 while we lead.
 local name, lease = ARGV[1], tonumber(ARGV[2])

@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- Ends a visitor's entry, on leaving or paying, unless the number belongs to an earlier one.
 -- KEYS: the line's. ARGV: visitor; the number of the receipt or token. Returns 0 if there is no line.
 -- include clock

@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- The exact status of a receipt. KEYS: the line's. ARGV: visitor; the receipt's number and score.
 -- Besides a place or a turn it may answer {'lost' | 'expired'}.
 -- include clock

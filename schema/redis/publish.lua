@@ -1,3 +1,4 @@
+#!lua flags=allow-oom
 -- booking-service's report on an event: its settings, its stock, and the service's own health.
 -- KEYS: the line's; the event's codes, idempotency keys and room; the line before its last rebuild;
 --       its moved scores.

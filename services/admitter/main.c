@@ -17,7 +17,7 @@ static const char *missing(void)
 
 int main(int argc, char **argv)
 {
-    static struct setting *const settings[] = {&redis_url_setting, &redis_timeout_setting, NULL};
+    static struct setting *const settings[] = {REDIS_SETTINGS, NULL};
     static const struct service service = {
         .name = "admitter",
         .summary = "Calls waiting visitors to their turns. One replica leads; others stand by.",

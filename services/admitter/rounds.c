@@ -4,11 +4,15 @@
  */
 #include "services/admitter/rounds.h"
 
+#include <stdlib.h>
+
 #include "common/core/loop.h"
+#include "common/core/memory.h"
 #include "common/core/metrics.h"
 #include "common/redis/keys.h"
 #include "schema.h"
 #include "services/admitter/leadership.h"
+#include "services/admitter/line_metrics.h"
 
 #define ROUND_PERIOD_MS 100
 
@@ -16,42 +20,39 @@ enum admit_answer {
     ADMIT_CALLED,
     ADMIT_WAITING,
     ADMIT_ACTIVE,
-    ADMIT_HAS_MORE
+    ADMIT_HAS_MORE,
+    ADMIT_HELD_BACK
 };
 
 static struct round {
     size_t unanswered;
-    int64_t waiting;
-    int64_t active;
     bool has_more;
 } this_round;
 
 static struct metric admissions = {"onsale_admissions_total", .help = "Visitors called."};
-static struct metric waiting = {"onsale_queue_waiting", .help = "Visitors in all lines."};
-static struct metric active = {"onsale_queue_active", .help = "Calls and turns running."};
 
 static void begin_round(void *context);
-
-static void publish_totals(void)
-{
-    metric_set(&waiting, NULL, (double)this_round.waiting);
-    metric_set(&active, NULL, (double)this_round.active);
-}
 
 static void count_answer(void)
 {
     if (--this_round.unanswered)
         return;
-    publish_totals();
+    line_metrics_publish();
     if (this_round.has_more)
         begin_round(NULL);
 }
 
-static void on_admitted(UNUSED void *context, const struct redis_reply *reply)
+static void on_admitted(void *event_id, const struct redis_reply *reply)
 {
+    struct line_size size = {
+        .waiting = redis_integer(redis_item(reply, ADMIT_WAITING)),
+        .active = redis_integer(redis_item(reply, ADMIT_ACTIVE)),
+        .held_back = redis_integer(redis_item(reply, ADMIT_HELD_BACK)),
+    };
+
     metric_add(&admissions, NULL, (double)redis_integer(redis_item(reply, ADMIT_CALLED)));
-    this_round.waiting += redis_integer(redis_item(reply, ADMIT_WAITING));
-    this_round.active += redis_integer(redis_item(reply, ADMIT_ACTIVE));
+    line_metrics_add(event_id, size);
+    free(event_id);
     this_round.has_more |= redis_integer(redis_item(reply, ADMIT_HAS_MORE)) != 0;
     count_answer();
 }
@@ -64,7 +65,7 @@ static void on_events_listed(UNUSED void *context, const struct redis_reply *rep
         const char *event_id = redis_text(redis_item(events, i));
 
         this_round.unanswered++;
-        redis_send(line_script(&lua_admit, event_id, 0), on_admitted, NULL);
+        redis_send(line_script(&lua_admit, event_id, 0), on_admitted, memory_copy_text(event_id));
     }
     count_answer();
 }
@@ -75,7 +76,7 @@ static void begin_round(UNUSED void *context)
         return;
     this_round = (struct round){0};
     if (!is_leader()) {
-        publish_totals(); /* zeros, so that a sum over the replicas stays right */
+        line_metrics_publish(); /* zeros, so that a sum over the replicas stays right */
         return;
     }
     this_round.unanswered = 1;

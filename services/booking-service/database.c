@@ -8,7 +8,7 @@ struct pools pools;
 
 struct setting sale_connections_setting = {
     .name = "ONSALE_POSTGRES_CONNECTIONS",
-    .help = "connections for holds and payments; other work takes 10 more",
+    .help = "connections for holds and payments; payments have 1 more, and other work 11",
     .fallback = "12",
     .min = 1,
     .max = 500,
@@ -20,12 +20,12 @@ void database_start(void)
         struct postgres **pool;
         struct postgres_options options;
     } table[] = {
-        /* name, connections, timeout, queries that may wait, and for how long */
-        {&pools.sale, {"sale", sale_connections_setting.number, 5000, 2048, 2500}},
-        {&pools.orders, {"orders", 3, 5000, 2048, 2500}},
-        {&pools.display, {"display", 3, 5000, 256, 2500}},
-        {&pools.background, {"background", 2, 5000, 4096, 5000}},
-        {&pools.admin, {"admin", 2, 300000, 64, 60000}},
+        /* name, connections, timeout (0: the setting), queue length, longest wait, reserved */
+        {&pools.sale, {"sale", sale_connections_setting.number, 0, 2048, 2500, 1}},
+        {&pools.orders, {"orders", 3, 0, 2048, 2500, 0}},
+        {&pools.display, {"display", 3, 0, 256, 2500, 0}},
+        {&pools.background, {"background", 2, 0, 4096, 5000, 0}},
+        {&pools.admin, {"admin", 2, 300000, 64, 60000, 0}},
     };
 
     for (size_t i = 0; i < COUNT_OF(table); i++)

@@ -17,7 +17,7 @@ extern struct setting sale_connections_setting;
 
 void database_start(void);
 bool database_is_ready(void);
-/* Whether holds are queueing for connections, so that no more visitors should be called. */
+/* Whether holds have been queueing for connections for half a second, or cannot get one at all. */
 bool database_is_overloaded(void);
 
 /* Returns true if the query is done; otherwise answers 503 or 500. */

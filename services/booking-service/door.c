@@ -17,11 +17,13 @@ static const struct statement scan = {
 };
 
 static struct metric scans = {"onsale_checkins_total", "Scans by result.", .label = "result"};
+METRIC_STARTS_AT_ZERO(scans, "admitted")
 
 static const char *check_scanner_key(const char *text)
 {
-    if (text_equal(text, admin_key_setting.text))
-        return "must differ from ONSALE_ADMIN_KEY, or every scanner could run the sale";
+    if (setting_has_value(&admin_key_setting, text))
+        return "must differ from ONSALE_ADMIN_KEY and its _ALSO, or every scanner could run the "
+               "sale";
     return *text ? setting_check_key(text) : NULL;
 }
 
@@ -30,12 +32,13 @@ struct setting scanner_key_setting = {
     .help = "the key, of 32 random bytes or more, for check-in and nothing else",
     .fallback = "",
     .secret = true,
+    .rotates = true,
     .check = check_scanner_key,
 };
 
 static bool may_scan(const struct request *request)
 {
-    return request_bears_key(request, scanner_key_setting.text) || admin_guard.admits(request);
+    return request_bears_key(request, scanner_key_setting.values) || admin_guard.admits(request);
 }
 
 const struct guard door_guard = {

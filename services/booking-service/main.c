@@ -1,4 +1,5 @@
 #include "common/core/public_url.h"
+#include "common/http/cors.h"
 #include "common/http/service.h"
 #include "common/http/sign_in.h"
 #include "common/redis/redis.h"
@@ -7,19 +8,22 @@
 #include "common/tokens/pass.h"
 #include "common/tokens/webhook.h"
 #include "services/booking-service/admin/admin.h"
+#include "services/booking-service/auditor.h"
 #include "services/booking-service/catalog.h"
 #include "services/booking-service/checkout/checkout.h"
 #include "services/booking-service/database.h"
 #include "services/booking-service/display.h"
 #include "services/booking-service/door.h"
+#include "services/booking-service/gauges.h"
+#include "services/booking-service/lock_waits.h"
 #include "services/booking-service/publisher.h"
 #include "services/booking-service/sale/sale.h"
 
 static struct route routes[] = {
     {"GET", "/events/{id}/availability", show_availability, .quiet = true},
     {"POST", "/events/{id}/holds", .handle = hold_create},
-    {"POST", "/orders/{id}/checkout", .handle = checkout_begin},
-    {"POST", "/orders/{id}/confirm", .handle = notice_receive},
+    {"POST", "/orders/{id}/checkout", checkout_begin, .precedence = PRECEDENCE_HIGH},
+    {"POST", "/orders/{id}/confirm", notice_receive, .precedence = PRECEDENCE_VITAL},
     {"GET", "/orders/{id}", order_show, .quiet = true},
     {"DELETE", "/orders/{id}", .handle = order_release},
     {"GET", "/orders/{id}/tickets.pdf", .handle = order_download},
@@ -48,10 +52,13 @@ static struct route routes[] = {
     {"GET", "/admin/events/{id}/stats", admin_show_stats, .guard = &admin_guard, .quiet = true},
     {"GET", "/admin/events/{id}/audit", admin_show_audit, .guard = &admin_guard},
     {"GET", "/admin/events/{id}/orders.csv", admin_export_orders, .guard = &admin_guard},
+    {"PUT", "/admin/rehearsals/{id}", admin_put_rehearsal, .guard = &admin_guard},
+    {"DELETE", "/admin/rehearsals/{id}", admin_delete_rehearsal, .guard = &admin_guard},
     {"GET", "/admin/orders", admin_find_orders, .guard = &admin_guard},
     {"GET", "/admin/orders/{id}", admin_show_order, .guard = &admin_guard},
     {"POST", "/admin/orders/{id}/refund", admin_refund_order, .guard = &admin_guard},
     {"POST", "/admin/orders/{id}/resend", admin_resend_mail, .guard = &admin_guard},
+    {"POST", "/admin/erasures", admin_erase, .guard = &admin_guard},
     {"GET", "/admin/refunds", admin_list_refunds, .guard = &admin_guard},
     {"POST", "/admin/refunds/{id}/settle", admin_settle_refund, .guard = &admin_guard},
     {"GET", "/admin/parked", admin_list_parked, .guard = &admin_guard},
@@ -61,23 +68,37 @@ static struct route routes[] = {
 };
 
 static struct setting *const settings[] = {
-    &postgres_url_setting,   &sale_connections_setting, &redis_url_setting,  &redis_timeout_setting,
-    &admin_key_setting,      &scanner_key_setting,      &jwt_secret_setting, &secret_key_setting,
-    &webhook_secret_setting, &public_url_setting,       CHECKOUT_SETTINGS,   NULL,
+    POSTGRES_SETTINGS,
+    &sale_connections_setting,
+    &audit_period_setting,
+    REDIS_SETTINGS,
+    &admin_key_setting,
+    &scanner_key_setting,
+    &jwt_secret_setting,
+    &secret_key_setting,
+    &webhook_secret_setting,
+    &public_url_setting,
+    &cors_origins_setting,
+    CHECKOUT_SETTINGS,
+    NULL,
 };
 
 static void start(void)
 {
     sign_in_init();
-    passes_init(secret_key_setting.text);
-    access_codes_init(secret_key_setting.text);
-    webhook_init(webhook_secret_setting.text);
+    passes_init(secret_key_setting.values);
+    access_codes_init(secret_key_setting.values);
+    webhook_init(webhook_secret_setting.values);
     database_start();
     redis_start();
     catalog_start();
     display_start();
     publisher_start();
     sweeper_start();
+    rehearsal_reaper_start();
+    lock_waits_start();
+    gauges_start();
+    auditor_start();
     checkout_start();
 }
 

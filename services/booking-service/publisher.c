@@ -6,11 +6,15 @@
  */
 #include "services/booking-service/publisher.h"
 
+#include <stdlib.h>
+
+#include "common/core/memory.h"
 #include "common/core/random.h"
 #include "common/redis/keys.h"
 #include "schema.h"
 #include "services/booking-service/database.h"
 #include "services/booking-service/display.h"
+#include "services/booking-service/sale/intake.h"
 
 #define MEAN_PERIOD_MS 900
 #define RETRY_MS 250
@@ -31,6 +35,13 @@ struct memory {
     bool published;
     bool joined;
     int64_t longest_poll;
+};
+
+struct erasure {
+    unpublish_callback *done;
+    void *context;
+    int unanswered;
+    bool failed;
 };
 
 static const struct statement read_reports = {"line_reports",
@@ -90,6 +101,22 @@ static void on_published(void *context, const struct redis_reply *reply)
     postgres_send(pools.background, query, on_remembered, memory->pass);
 }
 
+static void add_other_keys(struct redis_command *command, const char *event_id)
+{
+    for (size_t i = 0; i < COUNT_OF(other_keys); i++)
+        add_event_key(command, event_id, other_keys[i]);
+}
+
+/* UNLINK frees a long line on another thread. */
+static struct redis_command *erase_command(const char *event_id)
+{
+    struct redis_command *command = redis_command("UNLINK");
+
+    add_line_keys(command, event_id);
+    add_other_keys(command, event_id);
+    return command;
+}
+
 /* Publishes an open event, or erases a closed one. */
 static void send_event(struct pass *pass, const struct rows *rows, size_t row)
 {
@@ -104,20 +131,17 @@ static void send_event(struct pass *pass, const struct rows *rows, size_t row)
         .longest_poll = rows_integer(rows, row, "longest_poll"),
     };
     struct redis_command *command =
-        closed ? redis_command("UNLINK")
+        closed ? erase_command(memory->event_id)
                : line_script(&lua_publish, memory->event_id, COUNT_OF(other_keys));
 
-    if (closed)
-        add_line_keys(command, memory->event_id);
-    for (size_t i = 0; i < COUNT_OF(other_keys); i++)
-        add_event_key(command, memory->event_id, other_keys[i]);
     if (rows_bool(rows, row, "opens_soon"))
         display_warm(memory->event_id);
     if (!closed) {
+        add_other_keys(command, memory->event_id);
         redis_add(command, rows_text(rows, row, "report"));
         redis_add(command, rows_text(rows, row, "settings"));
         redis_add(command, rows_text(rows, row, "codes"));
-        redis_add_integer(command, database_is_overloaded());
+        redis_add_integer(command, intake_is_overloaded());
     }
     pass->unanswered++;
     redis_send(command, on_published, memory);
@@ -202,4 +226,26 @@ void publisher_start(void)
 void publish_event(const char *event_id, loop_callback *done, void *context)
 {
     ask_for_reports(pass_new(done, context), event_id, &(struct buffer){0});
+}
+
+static void on_erased(void *context, const struct redis_reply *reply)
+{
+    struct erasure *erasure = context;
+
+    erasure->failed |= !reply;
+    if (--erasure->unanswered)
+        return;
+    erasure->done(erasure->context, !erasure->failed);
+    free(erasure);
+}
+
+void unpublish_event(const char *event_id, unpublish_callback *done, void *context)
+{
+    struct erasure *erasure = memory_new(struct erasure);
+    struct redis_command *forget = directory_script(&lua_directory_forget);
+
+    *erasure = (struct erasure){.done = done, .context = context, .unanswered = 2};
+    redis_add(forget, event_id);
+    redis_send(forget, on_erased, erasure);
+    redis_send(erase_command(event_id), on_erased, erasure);
 }

@@ -30,10 +30,7 @@ void intake_start(void)
     static const char *const topics[] = {TOPIC_TICKET_READY, TOPIC_TICKET_VOIDED,
                                          TOPIC_REFUND_REQUESTED, NULL};
 
-    pool = postgres_start(&(struct postgres_options){.name = "intake",
-                                                     .connections = 2,
-                                                     .timeout_ms = 5000,
-                                                     .max_waiting = 1024,
-                                                     .max_wait_ms = 5000});
+    pool = postgres_start(&(struct postgres_options){
+        .name = "intake", .connections = 2, .max_waiting = 1024, .max_wait_ms = 5000});
     order_feed_start("email-service", topics, pool, take_in);
 }

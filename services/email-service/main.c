@@ -6,9 +6,9 @@
 #include "services/email-service/smtp_settings.h"
 
 static struct setting *const settings[] = {
-    &postgres_url_setting,  &kafka_brokers_setting, &smtp_url_setting,
-    &smtp_starttls_setting, &smtp_ca_file_setting,  &smtp_connections_setting,
-    &mail_from_setting,     &public_url_setting,    NULL,
+    POSTGRES_SETTINGS,      KAFKA_SETTINGS,        &smtp_url_setting,
+    &smtp_starttls_setting, &smtp_ca_file_setting, &smtp_connections_setting,
+    &mail_from_setting,     &public_url_setting,   NULL,
 };
 
 static void start(void)

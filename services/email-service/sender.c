@@ -41,7 +41,8 @@ static const char *const outcome_names[] = {
 static struct metric mails = {"onsale_mails_total", "Tries at a mail, by outcome.",
                               .label = "outcome"};
 static struct metric smtp_paused = {"onsale_smtp_paused",
-                                    .help = "1 from a failure of the SMTP server to its recovery."};
+                                    .help = "1 while there is mail and the SMTP server fails."};
+METRIC_STARTS_AT_ZERO(mails, "sent", "dropped", "parked", "deferred", "returned")
 
 static struct {
     char id[UUID_TEXT_SIZE];
@@ -144,6 +145,9 @@ static void on_leased(UNUSED void *context, enum query_status status, const stru
         worker_run(attempt, on_attempted, courier);
     }
     sender.leasing_since_ms = 0;
+    /* Another replica may have sent the mail, and then this one never sees the server recover. */
+    if (status == QUERY_DONE && !sender.busy)
+        metric_set(&smtp_paused, NULL, 0);
     if (sender.was_woken && status == QUERY_DONE)
         look_for_mail(NULL);
 }
@@ -210,11 +214,8 @@ void sender_start(void)
     }
     random_uuid(sender.id);
     sender.count = (size_t)smtp_connections_setting.number;
-    sender.pool = postgres_start(&(struct postgres_options){.name = "sender",
-                                                            .connections = 3,
-                                                            .timeout_ms = 5000,
-                                                            .max_waiting = sender.count + 2,
-                                                            .max_wait_ms = 5000});
+    sender.pool = postgres_start(&(struct postgres_options){
+        .name = "sender", .connections = 3, .max_waiting = sender.count + 2, .max_wait_ms = 5000});
     for (struct courier *each = sender.couriers; each < sender.couriers + sender.count; each++)
         *each = (struct courier){smtp_new(), .next_record = timer_new(record, each)};
     metric_set(&smtp_paused, NULL, 0);

@@ -3,7 +3,7 @@
 #include "common/postgres/postgres.h"
 #include "services/outbox-relay/relay.h"
 
-static struct setting *const settings[] = {&postgres_url_setting, &kafka_brokers_setting, NULL};
+static struct setting *const settings[] = {POSTGRES_SETTINGS, KAFKA_SETTINGS, NULL};
 
 static const struct service outbox_relay = {
     .name = "outbox-relay",

@@ -27,7 +27,6 @@ static const char *const topics[] = {TOPIC_TICKET_ISSUED, TOPIC_TICKET_READY, TO
 static const struct postgres_options pool_options = {
     .name = "outbox",
     .connections = 1,
-    .timeout_ms = 3000,
     .max_waiting = 1,
     .max_wait_ms = 1000,
 };

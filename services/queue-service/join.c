@@ -6,6 +6,7 @@
 #include "common/tokens/access_code.h"
 #include "schema.h"
 #include "services/queue-service/address_limits.h"
+#include "services/queue-service/newcomers.h"
 #include "services/queue-service/routes.h"
 #include "services/queue-service/visit.h"
 
@@ -16,7 +17,7 @@ struct join {
     struct visit visit; /* first, so that a visit's callback can find its join */
     const json_t *claimed_lanes;
     bool has_code;
-    char code_hash[ACCESS_CODE_HASH_SIZE];
+    struct code_hashes *code_hashes;
 };
 
 static bool read_code(struct request *request, struct join *join)
@@ -36,9 +37,10 @@ static bool read_code(struct request *request, struct join *join)
                     MAX_ACCESS_CODE_SIZE);
     if (!request_fields_sound(request, &fields))
         return false;
+    join->code_hashes = request_new(request, struct code_hashes);
     /* A form's empty field is no code, rather than a wrong one. */
-    join->has_code =
-        code && access_code_hash(join->code_hash, request->parameters[0], json_string_value(code));
+    join->has_code = code && access_code_hash(join->code_hashes, request->parameters[0],
+                                              json_string_value(code));
     return true;
 }
 
@@ -93,10 +95,11 @@ static void on_joined(void *context, const struct redis_reply *answer)
     }
 }
 
-static void send_join(struct join *join, bool may_be_drawn)
+static void join_alone(struct visit *visit)
 {
-    const struct view *view = join->visit.view;
-    const struct pass *receipt = &join->visit.receipt;
+    const struct join *join = (struct join *)visit;
+    const struct view *view = visit->view;
+    const struct pass *receipt = &visit->receipt;
     struct redis_command *command =
         line_script(&lua_join, receipt->event_id, join->has_code ? 4 : 2);
 
@@ -108,28 +111,30 @@ static void send_join(struct join *join, bool may_be_drawn)
     }
     add_visitor(command, &receipt->customer);
     redis_add_integer(command, best_claimed_lane(view, join->claimed_lanes));
-    if (may_be_drawn)
+    if (view_may_draw(view))
         redis_add_integer(command, drawn_order(view->seed, receipt->customer.id));
     else
         redis_add(command, "");
-    if (join->has_code)
-        redis_add(command, join->code_hash);
-    redis_send(command, on_joined, &join->visit);
+    for (size_t i = 0; join->has_code && i < join->code_hashes->count; i++)
+        redis_add(command, join->code_hashes->texts[i]);
+    redis_send(command, on_joined, visit);
 }
 
 static void on_line_found(struct visit *visit)
 {
+    const struct join *join = (struct join *)visit;
     const struct view *view = visit->view;
     const char *event_id = visit->request->parameters[0];
-    int64_t now_ms = view_now(view);
 
     memcpy(visit->receipt.event_id, event_id, strlen(event_id) + 1);
-    if (now_ms >= view->closes_ms)
+    if (view_now(view) >= view->closes_ms)
         reply_closed(visit);
     else if (visit->receipt.customer.is_guest && !view->guests)
         reply_no_guests(visit->request);
+    else if (join->has_code || best_claimed_lane(view, join->claimed_lanes) != GENERAL_LANE)
+        join_alone(visit);
     else
-        send_join((struct join *)visit, view->lottery && now_ms < view->opens_ms[GENERAL_LANE]);
+        newcomer_join(visit, join_alone);
 }
 
 void queue_join(struct request *request)

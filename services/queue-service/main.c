@@ -1,3 +1,4 @@
+#include "common/http/cors.h"
 #include "common/http/service.h"
 #include "common/http/sign_in.h"
 #include "common/redis/redis.h"
@@ -13,7 +14,8 @@ static struct route routes[] = {
     {"GET", "/events/{id}/queue/{queueId}", queue_poll, .quiet = true},
     {"POST", "/events/{id}/queue", .handle = queue_join},
     {"DELETE", "/events/{id}/queue/{queueId}", .handle = queue_leave},
-    {"GET", "/events/{id}/queue/{queueId}/stream", queue_stream, .quiet = true},
+    {"GET", "/events/{id}/queue/{queueId}/stream", queue_stream, .quiet = true,
+     .precedence = PRECEDENCE_LASTING},
     {"GET", "/events/{id}/draw", show_draw, .quiet = true},
     {"GET", "/guests/challenge", guest_challenge, .quiet = true},
     {"POST", "/guests", .handle = guest_create},
@@ -21,10 +23,10 @@ static struct route routes[] = {
 };
 
 static struct setting *const settings[] = {
-    &redis_url_setting,
-    &redis_timeout_setting,
+    REDIS_SETTINGS,
     &jwt_secret_setting,
     &secret_key_setting,
+    &cors_origins_setting,
     &trusted_proxies_setting,
     &unlimited_addresses_setting,
     &joins_per_address_setting,
@@ -37,9 +39,9 @@ static struct setting *const settings[] = {
 static void start(void)
 {
     sign_in_init();
-    passes_init(secret_key_setting.text);
-    access_codes_init(secret_key_setting.text);
-    proofs_init(secret_key_setting.text);
+    passes_init(secret_key_setting.values);
+    access_codes_init(secret_key_setting.values);
+    proofs_init(secret_key_setting.values);
     address_limits_init();
     redis_start();
     views_start();

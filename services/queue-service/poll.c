@@ -5,6 +5,7 @@
 #include "services/queue-service/visit.h"
 
 static struct metric exact_polls = {"onsale_exact_polls_total", .help = "Polls that asked Redis."};
+METRIC_STARTS_AT_ZERO(exact_polls, NULL)
 
 static void on_exact_answer(void *context, const struct redis_reply *answer)
 {

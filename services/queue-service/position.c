@@ -9,14 +9,10 @@ int64_t position_estimate(const struct sample *samples, size_t count, int64_t sc
 
     if (score >= after->score) /* the last, or one who joined since the snapshot */
         return after->position + (score > after->score);
-    while (after - before > 1) {
-        const struct sample *middle = before + (after - before) / 2;
-
-        if (middle->score <= score)
-            before = middle;
-        else
-            after = middle;
-    }
+    /* Written so that the compiler needs no branch, which random scores would mispredict. */
+    for (size_t gaps = count - 1; gaps > 1; gaps -= gaps / 2)
+        before += before[gaps / 2].score <= score ? gaps / 2 : 0;
+    after = before + 1;
     double share = (double)(score - before->score) / (double)(after->score - before->score);
 
     return before->position + (int64_t)(share * (double)(after->position - before->position) + 0.5);

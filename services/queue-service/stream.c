@@ -8,7 +8,6 @@
 #include "common/core/metrics.h"
 #include "common/core/random.h"
 #include "common/http/reply.h"
-#include "common/http/server.h"
 #include "services/queue-service/address_limits.h"
 #include "services/queue-service/routes.h"
 #include "services/queue-service/visit.h"
@@ -49,6 +48,7 @@ static size_t stream_count;
 static uint32_t streams_by_customer[UINT16_MAX + 1]; /* by digest; a few may share a count */
 static bool winding_down;
 static struct metric open_streams = {"onsale_streams", .help = "Open event streams."};
+METRIC_STARTS_AT_ZERO(open_streams, NULL)
 
 static void send_text(struct stream *stream, const char *text)
 {
@@ -151,9 +151,8 @@ static void close_stream(void *context)
 static void on_line_found(struct visit *visit)
 {
     struct stream *stream = (struct stream *)visit;
-    size_t most = least_size(max_streams_setting.number, server_capacity() * 7 / 8);
 
-    if (winding_down || stream_count >= most) {
+    if (winding_down || stream_count >= (size_t)max_streams_setting.number) {
         reply_unavailable(visit->request,
                           "No more streams can be opened here. Polling still works.");
         return;

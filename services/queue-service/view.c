@@ -187,5 +187,10 @@ void view_forget(const char *event_id)
 
 int64_t view_now(const struct view *view)
 {
-    return view->read_ms + clock_steady_ms() - view->read_steady_ms;
+    return view->read_ms + greatest(clock_rough_ms() - view->read_steady_ms, 0);
+}
+
+bool view_may_draw(const struct view *view)
+{
+    return view->lottery && view_now(view) < view->opens_ms[GENERAL_LANE];
 }

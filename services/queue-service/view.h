@@ -45,3 +45,5 @@ void view_get(const char *event_id, cache_callback *callback, void *context);
 void view_forget(const char *event_id);
 /* Redis's clock now. It may be a moment behind, but is never ahead. */
 int64_t view_now(const struct view *view);
+/* Whether a join may yet be in time for the draw. Redis's clock has the last word. */
+bool view_may_draw(const struct view *view);

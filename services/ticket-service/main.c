@@ -3,8 +3,8 @@
 #include "common/tokens/keys.h"
 #include "services/ticket-service/signing.h"
 
-static struct setting *const settings[] = {&postgres_url_setting, &kafka_brokers_setting,
-                                           &secret_key_setting, NULL};
+static struct setting *const settings[] = {POSTGRES_SETTINGS, KAFKA_SETTINGS, &secret_key_setting,
+                                           NULL};
 
 int main(int argc, char **argv)
 {

@@ -11,14 +11,12 @@ static const struct statement read_tickets = {"read_tickets",
                                               .sql = "SELECT * FROM tickets_to_sign($1)"};
 static const struct statement store_codes = {"store_codes",
                                              .sql = "SELECT store_codes($1, $2, $3, $4) AS stored"};
-static const struct statement publish_key = {
-    "publish_key",
-    .sql = "INSERT INTO ticket_keys (id, public_key) VALUES ($1, $2) ON CONFLICT DO NOTHING"};
+static const struct statement publish_key = {"publish_key", .sql = "SELECT publish_key($1, $2)"};
 
 static struct ticket_signer signer;
 static struct postgres *pool;
-static struct timer *key_retry;
-static bool key_is_published;
+static struct timer *key_timer;
+static const char *const *unpublished; /* the secrets whose keys are still to be published */
 
 static void on_codes_stored(void *context, enum query_status status, const struct rows *rows)
 {
@@ -69,7 +67,7 @@ static void on_tickets_read(void *context, enum query_status status, const struc
 static void sign_order(struct order_job *job)
 {
     /* No code may exist that a scanner has no key for. */
-    if (!order_job_may_go_on(job, key_is_published ? QUERY_DONE : QUERY_BUSY))
+    if (!order_job_may_go_on(job, *unpublished ? QUERY_BUSY : QUERY_DONE))
         return;
     struct query *query = query_new(&read_tickets);
 
@@ -80,17 +78,21 @@ static void sign_order(struct order_job *job)
 static void on_key_published(UNUSED void *context, enum query_status status,
                              UNUSED const struct rows *rows)
 {
-    key_is_published = status == QUERY_DONE;
-    if (!key_is_published)
-        timer_start(key_retry, KEY_RETRY_MS);
+    if (status != QUERY_DONE)
+        timer_start(key_timer, KEY_RETRY_MS);
+    else if (*++unpublished)
+        timer_start(key_timer, 0);
 }
 
+/* A key that is only accepted is published too, so scanners can have it before it signs. */
 static void send_key(UNUSED void *context)
 {
     struct query *query = query_new(&publish_key);
+    struct ticket_signer next;
 
-    query_add_bytes(query, signer.id, sizeof signer.id);
-    query_add_bytes(query, signer.public_key, sizeof signer.public_key);
+    ticket_signer_init(&next, *unpublished);
+    query_add_bytes(query, next.id, sizeof next.id);
+    query_add_bytes(query, next.public_key, sizeof next.public_key);
     postgres_send(pool, query, on_key_published, NULL);
 }
 
@@ -99,12 +101,10 @@ void signing_start(void)
     static const char *const topics[] = {TOPIC_TICKET_ISSUED, NULL};
 
     ticket_signer_init(&signer, secret_key_setting.text);
-    pool = postgres_start(&(struct postgres_options){.name = "tickets",
-                                                     .connections = 4,
-                                                     .timeout_ms = 5000,
-                                                     .max_waiting = 1024,
-                                                     .max_wait_ms = 5000});
-    key_retry = timer_new(send_key, NULL);
+    unpublished = secret_key_setting.values;
+    pool = postgres_start(&(struct postgres_options){
+        .name = "tickets", .connections = 4, .max_waiting = 1024, .max_wait_ms = 5000});
+    key_timer = timer_new(send_key, NULL);
     send_key(NULL);
     order_feed_start("ticket-service", topics, pool, sign_order);
 }

@@ -2,4 +2,11 @@
 const js = require("@eslint/js");
 const globals = require("globals");
 
-module.exports = [js.configs.recommended, { languageOptions: { globals: globals.browser } }];
+module.exports = [
+  js.configs.recommended,
+  { ignores: ["loadtest/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["loadtest/**/*.js"],
+    languageOptions: { globals: { __ENV: "readonly", console: "readonly", crypto: "readonly" } },
+  },
+];

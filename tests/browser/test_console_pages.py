@@ -80,7 +80,7 @@ def test_signing_in_and_out_keeps_the_key_out_of_every_address(new_sale, new_pag
         assert key not in request.url.partition("#")[0] + request.headers.get("referer", "")
 
 
-def test_the_live_view_follows_the_sale_and_steers_it(new_sale, console, admin):
+def test_the_live_view_follows_the_sale_and_steers_it(new_sale, console, admin, db):
     seats = f"section,number,price\n{HOSTILE},1,10\nA,1,49.50\n"
     sale = new_sale(seats=seats, name=HOSTILE, queue={"maxActive": 1})
     page = console(sale, "Live")
@@ -111,6 +111,12 @@ def test_the_live_view_follows_the_sale_and_steers_it(new_sale, console, admin):
     press(page, "Run the audit")
     shows(page, "The audit is clean. Payments: 1 applied")
     check_screen(page, "console-live")
+    db.execute("SELECT pg_create_physical_replication_slot('standby')")
+    try:
+        press(page, "Run the audit")
+        shows(page, "a standby but no synchronous one")
+    finally:
+        db.execute("SELECT pg_drop_replication_slot('standby')")
     expect(page.locator("main img")).to_have_count(0)
 
     press(page, "Resume the line")

@@ -1,28 +1,16 @@
 """Guests: a proof of work buys one identity, which is nobody else's."""
 
-import hashlib
-import itertools
 import time
 
 import jwt
 import pytest
 
 from harness import race, wait_until
+from harness.guests import solve
 from harness.line import timestamp
 from harness.sale import NO_QUEUE, Buyer
 
 DIFFICULTY = 9
-
-
-def solve(challenge, zero_bits=None):
-    """Returns a proof with exactly so many zero bits, by default as many as are asked for."""
-    text, wanted = challenge["challenge"], zero_bits or challenge["difficulty"]
-
-    def fits(nonce):
-        digest = hashlib.sha256(f"{text}:{nonce}".encode()).digest()
-        return 256 - int.from_bytes(digest, "big").bit_length() == wanted
-
-    return {"challenge": text, "nonce": str(next(filter(fits, itertools.count())))}
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ from harness.contract import Contract, ContractError
 from harness.live_stack import LiveStack
 from harness.reply import Reply
 
-# Is always ready, logs $LAST_WORDS when told to stop, and exits with $STATUS.
+# Is always ready, logs $LAST_WORDS when told to stop, and exits with $STATUS after $EXIT_SECONDS.
 STAND_IN = """
-import http.server, os, signal, sys
+import http.server, os, signal, sys, time
 
 class Ready(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
@@ -23,6 +23,7 @@ class Ready(http.server.BaseHTTPRequestHandler):
 
 def stop(*_):
     print(os.environ.get("LAST_WORDS", ""), file=sys.stderr, flush=True)
+    time.sleep(float(os.environ.get("EXIT_SECONDS", 0)))
     os._exit(int(os.environ.get("STATUS", 0)))
 
 signal.signal(signal.SIGTERM, stop)
@@ -90,6 +91,24 @@ def test_a_disturbed_process_is_put_right(watched, name, disturbance):
     getattr(watched[name], disturbance)()
     assert watched.restore() == []
     assert watched[name].is_ready()
+
+
+@pytest.mark.parametrize("steps", ["begin_stop", "freeze begin_stop", "freeze begin_stop thaw"])
+def test_a_stopping_process_is_woken_only_if_frozen_and_only_once(watched, monkeypatch, steps):
+    admitter, sent, kill = watched["admitter"], [], os.kill
+    admitter.restart(EXIT_SECONDS=0.3)  # as LeakSanitizer's check, which a SIGCONT would hang
+    waking = (admitter.pid, signal.SIGCONT)
+
+    def record(pid, number):
+        sent.append((pid, number))
+        kill(pid, number)
+
+    monkeypatch.setattr(os, "kill", record)
+    for step in steps.split():
+        getattr(admitter, step)()
+
+    assert watched.restore() == []
+    assert sent.count(waking) == steps.count("freeze")
 
 
 def test_other_settings_last_for_one_test(watched):

@@ -104,3 +104,18 @@ def test_a_bad_body_is_refused_and_joins_nobody(stack, sale, fault):
 
     reply.expect(status, code)
     assert sale.stats()["queue"] == before
+
+
+def test_a_seat_file_too_large_for_the_memory_cap_is_told_which_setting_to_raise(stack, sale):
+    service = stack.replica("booking-service", ONSALE_MAX_MEMORY_MB=64, ONSALE_DRAIN_MS=0)
+    path = f"{sale.admin_path}/seats"
+
+    with service.raw() as upload:
+        upload.send(
+            f"PUT {path} HTTP/1.1\r\nHost: onsale\r\nContent-Type: text/csv\r\n"
+            f"Authorization: Bearer {stack.settings['ONSALE_ADMIN_KEY']}\r\n"
+            f"Content-Length: {20 << 20}\r\n\r\n"
+        )
+        refusal = upload.reply("PUT", path).expect(413)
+
+    assert f"{8 << 20} bytes, an eighth of ONSALE_MAX_MEMORY_MB" in refusal["detail"]

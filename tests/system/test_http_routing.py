@@ -36,6 +36,11 @@ def test_a_query_string_does_not_change_the_route(client):
     client.get("/healthz", query={"from": "/nothing"}).expect(200)
 
 
+@pytest.mark.parametrize("target", ["http://onsale?from=/healthz", "*?from=http://onsale/healthz"])
+def test_a_path_in_the_query_is_not_the_route(client, target):
+    client.get(target, headers={"Host": "onsale"}).expect(404, "not_found")
+
+
 def test_a_given_request_id_is_returned_and_logged(stack, client):
     given = unique("trace")
 

@@ -7,6 +7,7 @@ import pytest
 
 from harness import wait_until
 
+MAX_PIPELINED = 2000
 PROBE = "GET /healthz HTTP/1.1\r\nHost: onsale\r\n\r\n"
 POST = "POST /events/any/queue HTTP/1.1\r\nHost: onsale\r\n"
 
@@ -58,25 +59,64 @@ def test_a_client_that_never_reads_is_dropped_and_others_are_served_meanwhile(im
             impatient.client.get("/healthz").expect(200)
 
 
-def test_past_the_connection_limit_a_client_gets_503_until_another_has_gone(stack):
-    service = stack.replica("queue-service", ONSALE_MAX_CONNECTIONS=5, ONSALE_DRAIN_MS=0)
+def probe(wire):
+    wire.send(PROBE)
+    return wire.reply("GET", "/healthz")
 
-    def probe(wire):
-        wire.send(PROBE)
-        return wire.reply("GET", "/healthz")
+
+def test_at_the_connection_limit_whoever_has_been_idle_or_slow_the_longest_makes_room(stack):
+    service = stack.replica("queue-service", ONSALE_MAX_CONNECTIONS=3, ONSALE_DRAIN_MS=0)
 
     with ExitStack() as opened:
-        # One by one, so that the probe for readiness has gone before the fifth comes.
-        for _ in range(5):
-            admitted = opened.enter_context(service.raw())
-            probe(admitted).expect(200)
 
-        with service.raw() as one_too_many:
-            refusal = one_too_many.reply()
-        refusal.expect(503, "unavailable")
-        assert int(refusal.headers["Retry-After"]) >= 1
-        assert refusal.headers["X-Request-Id"]
-        probe(admitted).expect(200)
+        def connect():
+            wire = opened.enter_context(service.raw())
+            probe(wire).expect(200)
+            return wire
 
-    wait_until(service.is_ready)
-    assert service.metrics()["onsale_http_connections_refused_total"] >= 1
+        regular, slow = connect(), connect()
+        slow.send(POST)
+        probe(regular).expect(200)  # a round trip, so that the slow one has been heard
+        idle = connect()
+        slow.send("X-Note: a trickle is no progress")
+        probe(regular).expect(200)
+
+        connect()
+        slow.reply().expect(503, "unavailable")
+        connect()
+        assert idle.is_closed()
+        probe(regular).expect(200)
+
+
+def test_a_newcomer_gets_503_when_every_connection_is_being_served(stack, new_sale):
+    sale = new_sale(queue={"paused": True})
+    path = f"/events/{sale.id}/queue"
+    settings = {"ONSALE_MAX_CONNECTIONS": 1, "ONSALE_REDIS_TIMEOUT_MS": 30000}
+    service = stack.replica("queue-service", ONSALE_DRAIN_MS=0, **settings)
+
+    with service.raw() as served:
+        with stack["redis"].frozen():
+            served.send(
+                f"{PROBE}POST {path} HTTP/1.1\r\nHost: onsale\r\n"
+                f"Authorization: Bearer {sale.buyer().jwt}\r\n\r\n"
+            )
+            served.reply("GET", "/healthz")  # so the join, in the same packet, has been read
+            with service.raw() as one_too_many:
+                refusal = one_too_many.reply()
+        served.reply("POST", path).expect(200)
+
+    refusal.expect(503, "unavailable")
+    assert int(refusal.headers["Retry-After"]) >= 1
+    assert service.metrics()["onsale_http_connections_refused_total"] == 1
+
+
+def test_endless_pipelining_is_ended_in_good_order(stack):
+    with stack["queue-service"].raw() as wire:
+        # Each piece ends inside a request, so that the service never sees a pause.
+        wire.send(PROBE[:5])
+        for _ in range(MAX_PIPELINED // 100):
+            wire.send((PROBE[5:] + PROBE[:5]) * 100)
+            replies = [wire.unchecked_reply() for _ in range(100)]
+
+        assert [reply.headers.get("Connection") for reply in replies[-2:]] == [None, "close"]
+        assert wire.is_closed()

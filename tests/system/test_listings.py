@@ -47,7 +47,7 @@ def test_an_events_price_range_leaves_blocked_seats_out(hall, api):
 def test_availability_counts_in_all_and_by_section(hall, api):
     stalls = {"section": "Stalls", "standing": False, "minPrice": 8000, "maxPrice": 8000}
     balcony = {"section": "Balcony", "standing": False, "minPrice": 2500, "maxPrice": 2500}
-    assert api.get(f"/events/{hall.id}/availability").expect(200) == {
+    expected = {
         "available": 2,
         "held": 2,
         "sold": 1,
@@ -56,6 +56,8 @@ def test_availability_counts_in_all_and_by_section(hall, api):
             balcony | {"available": 1, "held": 2, "sold": 0},
         ],
     }
+    # A count that was made while the hall filled may serve for a moment longer.
+    wait_until(lambda: api.get(f"/events/{hall.id}/availability").expect(200) == expected)
 
 
 def test_the_public_sees_only_whether_a_seat_is_available(hall, api):
@@ -117,7 +119,10 @@ def test_a_page_has_a_thousand_seats_by_default(new_sale, api):
 def test_the_pages_of_events_list_each_one_once(stack, new_sale, db):
     for _ in range(3):
         new_sale(seats=0)
-    stored = [event_id for (event_id,) in db.execute("SELECT id FROM events")]
+    stored = [
+        event_id
+        for (event_id,) in db.execute("SELECT id FROM events WHERE rehearsal_until IS NULL")
+    ]
 
     found = pages(stack["booking-service"].client, "/events", "events", limit=len(stored) // 3)
 

@@ -4,12 +4,15 @@ import json
 import threading
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import ClassVar
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from harness import race, unique, wait_until
 from harness.member import Member
+from stack.edge import Edge
+from stack.folder import RunFolder
 from stack.stack import Stack
 
 PUBLIC = "public,+max-age=1"
@@ -20,11 +23,13 @@ class StandIn(BaseHTTPRequestHandler):
     """Describes the request. The query's `cache` becomes Cache-Control; `drop` hangs up."""
 
     protocol_version = "HTTP/1.1"
+    dropped: ClassVar = []
 
     def answer(self):
         query = parse_qs(urlsplit(self.path).query)
         received = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if "drop" in query:
+            self.dropped.append((self.path, received))
             self.close_connection = True
             return
         facts = {"service": self.server.name, "size": len(received), "serial": unique()}
@@ -33,6 +38,8 @@ class StandIn(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("Cache-Control", query.get("cache", ["no-store"])[0])
         self.send_header("X-Request-Id", self.headers["X-Request-Id"])
+        if self.path.endswith("/stream"):
+            self.send_header("X-Accel-Buffering", "no")
         # A stream promises more than it sends, and so stays open.
         self.send_header("Content-Length", len(body) + self.path.endswith("/stream"))
         self.end_headers()
@@ -106,15 +113,20 @@ def test_a_stream_is_passed_on_before_it_ends(edge):
         while b"queue-service" not in received:
             assert not connection.is_closed()
             received += connection.stream.read1()
+    assert b"X-Accel-Buffering: no" in received, "or an ingress would hold it back"
 
 
 def test_a_public_reply_is_shared_briefly_under_each_callers_own_id(edge):
-    request = f"GET /events/{unique()}/availability?cache={PUBLIC}"
-    replies = race(lambda n: ask(edge, request, f"X-Request-Id: caller-{n}"), range(20))
-    ids = [reply.headers.get_all("X-Request-Id") for reply in replies]
-    assert ids == [[f"caller-{n}"] for n in range(20)]
-    serials = {reply.json["serial"] for reply in replies}
-    assert len(serials) <= 10
+    def shared_by_a_rush():
+        """On a loaded machine, a reply can come too late for those who wait to share it."""
+        request = f"GET /events/{unique()}/availability?cache={PUBLIC}"
+        replies = race(lambda n: ask(edge, request, f"X-Request-Id: caller-{n}"), range(20))
+        ids = [reply.headers.get_all("X-Request-Id") for reply in replies]
+        assert ids == [[f"caller-{n}"] for n in range(20)]
+        serials = {reply.json["serial"] for reply in replies}
+        return len(serials) <= 10 and (request, serials)
+
+    request, serials = wait_until(shared_by_a_rush)
     wait_until(lambda: ask(edge, request).json["serial"] not in serials, timeout=2)
 
 
@@ -163,6 +175,7 @@ def test_the_edges_own_errors_are_problem_documents(edge, lines, status, code):
     assert problem["status"] == status
     assert reply.headers["X-Request-Id"]
     assert ("Retry-After" in reply.headers) == (status == 503)
+    assert ("Access-Control-Allow-Origin" in reply.headers) == (status == 503)
 
 
 def test_a_failed_upload_is_unavailable_rather_than_too_large(edge):
@@ -193,3 +206,40 @@ def test_only_a_poll_that_failed_is_logged(edge):
             connection.unchecked_reply().expect(status)
     wait_until(lambda: edge.log(requestId="failed-poll"))
     assert not edge.log(requestId="good-poll")
+
+
+@pytest.fixture(scope="module")
+def edge_of_replicas(tmp_path_factory):
+    """An edge before two of each service."""
+    folder = RunFolder(tmp_path_factory.mktemp("pairs"), ["queue-service-2", "booking-service-2"])
+    server = Edge(folder, "edge")
+    server.replica_suffixes = ("", "-2")
+    with ExitStack() as cleanup:
+        cleanup.callback(server.stop)
+        server.bring_up()
+        for name, port in folder.ports.items():
+            if name.startswith(("queue-service", "booking-service")):
+                cleanup.enter_context(stand_in(name, port))
+        yield Member(server)
+
+
+@pytest.mark.parametrize(
+    ("request_line", "headers", "tries"),
+    [
+        ("GET /orders/1", [], 2),
+        ("POST /events/gig/queue", [], 2),
+        ("POST /events/gig/holds", ["Idempotency-Key: 1"], 2),
+        ("POST /orders/1/checkout", [], 2),
+        ("POST /orders/1/confirm", [], 2),
+        ("POST /events/gig/holds", [], 1),
+        ("POST /events/gig/checkins", [], 1),
+        ("POST /guests", [], 1),
+        ("POST /admin/orders/1/refund", [], 1),
+    ],
+)
+def test_a_dropped_request_goes_to_another_replica_only_if_it_is_safe_to_repeat(
+    edge_of_replicas, request_line, headers, tries
+):
+    request = f"{request_line}?drop={unique()}"
+    ask(edge_of_replicas, request, *headers, body="{}").expect(503)
+    assert StandIn.dropped.count((request.split()[1], b"{}")) == tries

@@ -28,13 +28,13 @@ def test_with_nothing_missing_it_says_and_does_nothing(install):
 
 
 def test_it_names_what_is_missing_and_then_installs_only_that(install):
-    result = install("kafka", "bench", java="", apt_get="", sudo='echo sudo "$@"')
+    result = install("kafka", "python", java="", apt_get="", sudo='echo sudo "$@"')
     assert result.returncode == 0
     assert result.stdout.splitlines() == [
         "About to install these packages with sudo apt-get:",
         "    maven",
-        "    wrk",
-        "sudo sh ./apt-install.sh maven wrk",
+        "    python3-venv",
+        "sudo sh ./apt-install.sh maven python3-venv",
     ]
 
 

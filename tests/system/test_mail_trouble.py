@@ -104,6 +104,26 @@ def test_a_rejected_mail_is_parked_and_holds_up_nobody(stack, sale, admin, db, s
     assert "@example.com" not in stack["email-service"].log_text() + stack["smtp"].log_text()
 
 
+def test_an_order_that_cannot_be_read_holds_up_no_other_mail(stack, new_sale, sale, admin, db):
+    damaged = new_sale(queue=NO_QUEUE)
+    set_zone = "UPDATE events SET settings = settings || jsonb_build_object('timeZone', %s::text) "
+    set_zone += "WHERE id = %s"
+    with stack["email-service"].frozen():
+        bad = buy(damaged, "A-1")
+        db.execute(set_zone, ["Nowhere/Gone", damaged.id])
+    try:
+        wait_until(lambda: statuses(db, bad))
+        good = buy(sale, "A-1")
+        wait_until(lambda: statuses(db, good) == ["sent"])
+    finally:
+        db.execute(set_zone, ["UTC", damaged.id])
+
+    [item] = parked(admin, bad)
+    assert item["reason"] == "Its order could not be read (SQLSTATE 22023)."
+    admin.post(f"/admin/parked/{item['id']}/replay").expect(204)
+    wait_until(lambda: statuses(db, bad) == ["sent"])
+
+
 def test_a_deferred_mail_is_tried_again_until_that_has_gone_on_too_long(sale, admin, db, server):
     server.recipient_replies["grey@example.com"] = ["451 4.7.1 Try later"]
     server.recipient_replies["full@example.com"] = ["452 4.2.2 Over quota"] * 100

@@ -232,7 +232,7 @@ def test_the_demo_gives_up_at_its_deadline(stack, ctl):
     with stack["queue-service"].frozen():
         result = ctl("demo", "--seats", 4, "--fans", 4, "--deadline", 1, code=REFUSED)
 
-    assert "the deadline of 1 s passed with 0 of 4 seats sold" in result.stderr
+    assert "the deadline of 1 s passed with 0 of 4 places sold" in result.stderr
 
 
 def test_the_demo_refuses_a_target_that_is_not_loopback(ctl, deaf_port):

@@ -68,6 +68,14 @@ def test_labels_tell_rows_of_one_number_apart_and_a_repeated_guid_loses_no_seat(
     assert listed(sale, "id") == ["Stalls-Left 1-1", "Stalls-Right 1-1"]
 
 
+def test_a_label_leaves_no_gap_for_a_row_without_a_number(sale, send):
+    rows = [row(None, [1], row_label=label) for label in ("%s", "%s back")]
+
+    send(plan(*rows, prices={"Front": 10})).expect(200)
+
+    assert listed(sale, "id") == ["Stalls-1", "Stalls-back-1"]
+
+
 def test_each_fault_counts_the_seats_and_gives_the_path(sale, send):
     errors = errors_of(send(plan(row("A", [1, 2, 2]), row("B", [1, 2], "Rear"), {"seats": 4})))
 

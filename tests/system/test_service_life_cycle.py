@@ -39,6 +39,32 @@ def test_services_start_without_their_stores_and_are_ready_once_those_come(stack
         assert replica.metrics()["onsale_ready"] == 1
 
 
+@pytest.mark.parametrize(
+    ("service", "store"), [("queue-service", "redis"), ("booking-service", "postgres")]
+)
+def test_a_starting_service_opens_its_port_only_once_it_can_serve(stack, service, store):
+    replica = stack.replica(service, ONSALE_WARM_UP_MS=60000, ONSALE_DRAIN_MS=0)
+    replica.stop()
+
+    with stack[store].frozen():
+        replica.server.start()
+        wait_until(lambda: len(replica.log(message="started")) == 2)
+        assert has_stopped_listening(replica)
+
+    wait_until(lambda: not has_stopped_listening(replica))
+    replica.client.get("/readyz").expect(200)
+    replica.stop()
+
+
+def test_the_warm_up_ends_even_if_the_store_never_answers(stack):
+    nowhere = f"redis://{ports.HOST}:{ports.find_free()}"
+    replica = stack.replica(
+        "queue-service", ready=False, ONSALE_REDIS_URL=nowhere, ONSALE_WARM_UP_MS=200
+    )
+
+    replica.client.get("/readyz").expect(503, "unavailable")
+
+
 @EACH_SERVICE
 def test_a_service_that_never_reached_its_stores_still_stops_cleanly(stack, service):
     nowhere = f"{ports.HOST}:{ports.find_free()}"

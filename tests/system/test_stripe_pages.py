@@ -102,8 +102,11 @@ def test_replicas_share_one_rate_limit_and_turn_the_excess_away(shop):
     orders = [sale.hold(sale.buyer(), f"A-{n}").expect(201) for n in range(3, 19)]
     clients = [shop.replica(ONSALE_STRIPE_CALLS_PER_SECOND=2).client for _ in range(2)]
 
+    began = time.monotonic()
     replies = race(lambda n: checkout(clients[n % 2], orders[n]), range(len(orders)))
 
     assert {reply.status for reply in replies} == {200, 503}
-    times = [call.at for call in shop.stripe.calls]
-    assert 7 <= len(times) <= 2 * (times[-1] - times[0]) + 2
+    times = sorted(call.at - began for call in shop.stripe.calls)
+    assert len(times) >= 7
+    # A busy machine may hold calls up until they bunch, but none may come before its moment.
+    assert all(at >= n / 2 - 0.01 for n, at in enumerate(times)), times

@@ -1,5 +1,6 @@
 """A paid order's tickets get codes that anyone can verify, and that say nothing of the buyer."""
 
+import base64
 import hashlib
 import secrets
 from datetime import datetime
@@ -69,7 +70,8 @@ def test_after_a_change_of_secret_old_and_new_codes_are_both_good(stack, api, sa
     new = sale.signed(sale.buy(sale.buyer(), "A-2"))
     codes = [order["tickets"][0]["code"] for order in (old, new)]
 
-    wait_until(lambda: len(published_keys(api)["keys"]) > 1)
+    new_id = base64.b32decode(codes[1][:8])[1:4].hex()
+    wait_until(lambda: new_id in (key["kid"] for key in published_keys(api)["keys"]))
 
     assert len({verify(code, published_keys(api)).key_id for code in codes}) == 2
     assert [sale.scan(code) for code in codes] == ["admitted", "admitted"]

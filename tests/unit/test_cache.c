@@ -109,7 +109,7 @@ TEST(a_failure_spares_callers_the_wait_only_while_it_is_recent)
     assert_int_equal(result, 7);
     cache_miss(last_load, CACHE_FAILED);
 
-    for (int64_t failed_at = clock_steady_ms(); clock_steady_ms() <= failed_at + PATIENCE_MS;)
+    for (int64_t failed_at = clock_rough_ms(); clock_rough_ms() <= failed_at + PATIENCE_MS;)
         continue;
     get(cache, "a", &result);
     fill(8);

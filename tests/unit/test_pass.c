@@ -57,20 +57,36 @@ TEST(it_opens_only_as_its_own_kind_and_under_its_own_secret)
 
     pass_seal(&token, PASS_RECEIPT, &pass);
     assert_false(pass_open(&pass, PASS_ACCESS, token.data));
-    passes_init("another secret");
+    passes_init((const char *[]){"another secret", NULL});
     assert_false(pass_open(&pass, PASS_RECEIPT, token.data));
-    passes_init(secret);
+    passes_init((const char *[]){secret, NULL});
     buffer_free(&token);
 }
 
-/* Visitors hold these across an upgrade, so this one must open for ever. */
+TEST(no_nonce_comes_twice_in_a_process_or_after_a_restart)
+{
+    struct pass pass = longest_pass();
+    struct buffer tokens[600] = {0}; /* enough for a byte of the count to carry */
+
+    for (size_t i = 0; i < COUNT_OF(tokens); i++) {
+        if (i == COUNT_OF(tokens) / 2)
+            passes_init((const char *[]){secret, NULL});
+        pass_seal(&tokens[i], PASS_RECEIPT, &pass);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            assert_string_not_equal(tokens[i].data, tokens[earlier].data);
+    }
+    for (size_t i = 0; i < COUNT_OF(tokens); i++)
+        buffer_free(&tokens[i]);
+}
+
+/* Visitors hold these across an upgrade, so this one must open for ever. libsodium sealed it. */
 TEST(a_version_1_receipt_still_opens)
 {
     struct pass pass;
 
     assert_true(pass_open(&pass, PASS_RECEIPT,
-                          "AVuUC6pNUoCo1NP9mEy_pt7s81oxtBiGwO_uO9bxaWW8wqry5MKZp9IjJWE3tR"
-                          "e2AqK9NRj_AAz_NIHReWbH18-MqHiEBnxCnYBU-AFuRdUGWI4swwOTt5Cn"));
+                          "AVuUC2RlZmdoaWprbG1ub9uVw0nGwBW7cUWTTsEmimjPT1GTDlieHUxP"
+                          "VtA_gI6WsQ4LDG2ITpbgwDDZcXGJ70Tzkg7tMJq6-YClp4Bz"));
     assert_string_equal(pass.event_id, "summer");
     assert_string_equal(pass.customer.id, "fan-1");
     assert_string_equal(pass.customer.email, "fan@example.com");
@@ -84,10 +100,11 @@ int main(void)
         cmocka_unit_test(the_longest_pass_opens_whole),
         cmocka_unit_test(any_change_or_cut_spoils_it),
         cmocka_unit_test(it_opens_only_as_its_own_kind_and_under_its_own_secret),
+        cmocka_unit_test(no_nonce_comes_twice_in_a_process_or_after_a_restart),
         cmocka_unit_test(a_version_1_receipt_still_opens),
     };
 
     loop_init();
-    passes_init(secret);
+    passes_init((const char *[]){secret, NULL});
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

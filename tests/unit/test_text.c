@@ -5,7 +5,6 @@
 #include "common/core/clock.h"
 #include "common/core/fields.h"
 #include "common/core/text.h"
-#include "common/redis/url.h"
 #include "tests/unit/unit.h"
 
 TEST(base64url_agrees_with_libsodium)
@@ -95,24 +94,6 @@ TEST(a_time_needs_a_real_date_and_an_offset)
     assert_int_equal(time, 1250);
 }
 
-TEST(a_redis_url_gives_its_parts)
-{
-    const char *const wrong[] = {"localhost",       "redis://",      "redis://h:port",
-                                 "redis://h:70000", "redis://h/one", "redis://[::1"};
-    struct redis_url url;
-
-    assert_true(redis_url_parse(&url, "redis://sale:p%40ss@[::1]:7000/3"));
-    assert_string_equal(url.user, "sale");
-    assert_string_equal(url.password, "p@ss");
-    assert_string_equal(url.endpoint.host, "::1");
-    assert_string_equal(url.endpoint.port, "7000");
-    assert_int_equal(url.database, 3);
-    assert_true(redis_url_parse(&url, "redis://cache"));
-    assert_string_equal(url.endpoint.port, "6379");
-    for (size_t i = 0; i < COUNT_OF(wrong); i++)
-        assert_false(redis_url_parse(&url, wrong[i]));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,7 +102,6 @@ int main(void)
         cmocka_unit_test(any_bytes_make_a_valid_json_string),
         cmocka_unit_test(a_time_survives_formatting),
         cmocka_unit_test(a_time_needs_a_real_date_and_an_offset),
-        cmocka_unit_test(a_redis_url_gives_its_parts),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

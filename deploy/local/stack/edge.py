@@ -11,11 +11,14 @@ import resource
 import shutil
 
 from .files import CHECKOUT, render, replace_file
+from .ports import HOST
 from .process import Command
 from .server import Server, find_program
 
 
 class Edge(Server):
+    replica_suffixes: tuple[str, ...] = ("",)  # what follows a service's name in its ports' names
+
     def launch(self) -> None:
         home = self.folder.subfolder(self.name)
         home.chmod(0o711)
@@ -26,9 +29,11 @@ class Edge(Server):
             user_directive=_user_directive(),
             workers=min(len(os.sched_getaffinity(0)), 4),
             connections=min(descriptors, 65536),
-            port=self.port,
-            queue_port=self.folder.ports["queue-service"],
-            booking_port=self.folder.ports["booking-service"],
+            listen=f"{HOST}:{self.port}",
+            public_rules="",
+            probe_server="",
+            queue_servers=self._upstream_servers("queue-service"),
+            booking_servers=self._upstream_servers("booking-service"),
         )
         replace_file(home / "nginx.conf", config)
         for included in ("nginx-log.conf", "nginx-pages.conf", "nginx-problems.conf"):
@@ -52,6 +57,10 @@ class Edge(Server):
 
     def answers(self) -> bool:
         return self.http_status("/healthz") == 404  # the edge's own answer, whatever is behind it
+
+    def _upstream_servers(self, service: str) -> str:
+        ports = (self.folder.ports[service + suffix] for suffix in self.replica_suffixes)
+        return " ".join(f"server {HOST}:{port} max_fails=0;" for port in ports)
 
 
 def _user_directive() -> str:

@@ -1,6 +1,7 @@
 """The run folder, which holds all of one stack's state."""
 
 import secrets
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -26,8 +27,9 @@ PORT_NAMES = (
 class RunFolder:
     """Ports and settings are made on first use, so that a damaged file cannot hinder `down`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, more_ports: Sequence[str] = ()) -> None:
         self.path = path.resolve()
+        self._port_names = (*PORT_NAMES, *more_ports)
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.logs = self.subfolder("logs")
         self.pids = self.subfolder("pids")
@@ -38,7 +40,7 @@ class RunFolder:
 
     @cached_property
     def ports(self) -> dict[str, int]:
-        return ports.load(self.path / "ports", PORT_NAMES)
+        return ports.load(self.path / "ports", self._port_names)
 
     @cached_property
     def postgres_password(self) -> str:

@@ -17,6 +17,7 @@ JVM_OPTIONS = (
     "-Xms128m",
     "-Xmx512m",
     "-XX:+UseSerialGC",
+    "-XX:MetaspaceSize=128m",  # or loading the classes sets off full collections
     "-XX:TieredStopAtLevel=1",
     "-XX:-UsePerfData",
     "-Djava.net.preferIPv4Stack=true",
@@ -35,6 +36,8 @@ METADATA_REPLY_HEAD = struct.Struct(">iii")
 class Kafka(Server):
     start_seconds = 120
     use_mock = False
+    advertised_port: int | None = None  # of a proxy that clients are to come through
+    extra_properties = ""  # lines that go over the template's
 
     @property
     def home(self) -> Path:
@@ -59,8 +62,13 @@ class Kafka(Server):
             self.process.start(Command([sys.executable, "-I", script, str(self.port)], self.home))
             return
         (self.home / "mock").unlink(missing_ok=True)
-        properties = render("kafka.properties", port=self.port, controller=self.controller_port)
-        replace_file(self.home / "kafka.properties", properties)
+        properties = render(
+            "kafka.properties",
+            port=self.port,
+            advertised=self.advertised_port or self.port,
+            controller=self.controller_port,
+        )
+        replace_file(self.home / "kafka.properties", properties + self.extra_properties)
         if not (self.home / "formatted").exists():
             self._format_storage()
         self.process.start(self._java("kafka.Kafka", "kafka.properties"))

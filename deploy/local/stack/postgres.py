@@ -30,10 +30,13 @@ class Postgres(Server):
     def data(self) -> Path:
         return self.folder.path / self.name
 
+    def configuration(self) -> str:
+        return render("postgresql.conf", port=self.port)
+
     def launch(self) -> None:
         if not self.data.exists():
             self._create_cluster()
-        replace_file(self.data / "postgresql.conf", render("postgresql.conf", port=self.port))
+        replace_file(self.data / "postgresql.conf", self.configuration())
         replace_file(self.data / "pg_hba.conf", render("pg_hba.conf"))
         # The server would take a zombie or a reused pid in this file for a running rival.
         (self.data / "postmaster.pid").unlink(missing_ok=True)
@@ -47,11 +50,7 @@ class Postgres(Server):
         return subprocess.run(probe, env=inherited_environment(), check=False).returncode == 0
 
     def _create_cluster(self) -> None:
-        draft = self.data.with_suffix(".new")  # an interrupted start leaves no half cluster
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(mode=0o700)
-        if account := _account():
-            os.chown(draft, account.pw_uid, account.pw_gid)
+        draft = self._new_draft()
         options = ("--username=onsale", "--auth=reject", "--encoding=UTF8", "--locale=C.UTF-8")
         with self._command(draft, "initdb", *options) as command:
             self.run_step("create its cluster", command)
@@ -64,6 +63,15 @@ class Postgres(Server):
         ) as c:
             self.run_step("create its database", c, statements)
         draft.rename(self.data)
+
+    def _new_draft(self) -> Path:
+        """An empty folder to fill and then rename, so that no half cluster is ever left."""
+        draft = self.data.with_suffix(".new")
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700)
+        if account := _account():
+            os.chown(draft, account.pw_uid, account.pw_gid)
+        return draft
 
     @contextmanager
     def _command(self, data: Path, program: str, *options: str) -> Iterator[Command]:

@@ -94,11 +94,13 @@ class Process:
         session, _ = self._record()
         if not leader and (_status(session) or not self._family_lives()):
             return  # the number is a stranger's by now, or may be
-        if leader and number != signal.SIGKILL:
-            _send(leader, number)  # first, so that it forks no more
+        first = leader if number != signal.SIGKILL else None
+        if first:
+            _send(first, number)  # so that it forks no more
         family = [s.pid for s in _all_statuses() if s.session == session or s.parent == leader]
         for pid in family:
-            _send(pid, number)
+            if pid != first:  # a second SIGCONT can hang a sanitized process that is exiting
+                _send(pid, number)
 
     def wait_until_gone(self, seconds: float) -> bool:
         deadline = time.monotonic() + seconds

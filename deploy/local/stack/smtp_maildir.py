@@ -13,6 +13,7 @@ class Store:
         self._maildir = mailbox.Maildir(path)
 
     async def handle_DATA(self, _server: SMTP, _session: Session, envelope: Envelope) -> str:
+        assert envelope.original_content is not None  # set before this is called
         name = self._maildir.add(envelope.original_content.replace(b"\r\n", b"\n"))
         print(f"stored {name}", flush=True)
         return "250 OK"

@@ -2,7 +2,7 @@
 
 import resource
 import subprocess
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -53,7 +53,7 @@ class Stack:
                 self._choose_kafka(allow_mock_kafka)
             self._each(self._bring_up, (name for name in STORES if name in names))
             if any(name in names and not self.servers[name].running for name in NEED_THE_SCHEMA):
-                self._migrate()
+                migrate(self.folder, self.bin_dir)
             self._each(self._bring_up, (name for name in (*SERVICES, "edge") if name in names))
 
     def down(self, names: Collection[str] = NAMES) -> None:
@@ -65,16 +65,7 @@ class Stack:
                 self._each(self._stop, (name for name in tier if name in names))
 
     def _each(self, action: Callable[[Server], None], names: Iterable[str]) -> None:
-        with ThreadPoolExecutor(len(self.servers)) as threads:
-            results = [threads.submit(action, self.servers[name]) for name in names]
-        failures = []
-        for result in results:
-            try:
-                result.result()
-            except StackError as error:
-                failures.append(str(error))
-        if failures:
-            raise StackError("\n".join(failures))
+        side_by_side(action, [self.servers[name] for name in names])
 
     def _bring_up(self, server: Server) -> None:
         outcome = "started" if server.bring_up() else "running"
@@ -104,11 +95,26 @@ class Stack:
                 self._stop(self.servers[name])
             self._stop(self.kafka)
 
-    def _migrate(self) -> None:
-        log = self.folder.logs / "migrate.log"
-        arguments = [str(built(self.bin_dir / "onsalectl")), "migrate"]
-        with log.open("ab") as output:
-            command = Command(arguments, self.folder.path, self.folder.settings)
-            status = command.spawn(output, subprocess.DEVNULL).wait()
-        if status != 0:
-            raise StackError(f"`onsalectl migrate` failed. The end of {log}:\n{tail(log)}")
+
+def side_by_side(action: Callable[[Server], object], servers: Sequence[Server]) -> None:
+    """Does the same to each server at once, and reports all the failures together."""
+    with ThreadPoolExecutor(len(servers) or 1) as threads:
+        results = [threads.submit(action, server) for server in servers]
+    failures = []
+    for result in results:
+        try:
+            result.result()
+        except StackError as error:
+            failures.append(str(error))
+    if failures:
+        raise StackError("\n".join(failures))
+
+
+def migrate(folder: RunFolder, bin_dir: Path) -> None:
+    log = folder.logs / "migrate.log"
+    arguments = [str(built(bin_dir / "onsalectl")), "migrate"]
+    with log.open("ab") as output:
+        command = Command(arguments, folder.path, folder.settings)
+        status = command.spawn(output, subprocess.DEVNULL).wait()
+    if status != 0:
+        raise StackError(f"`onsalectl migrate` failed. The end of {log}:\n{tail(log)}")

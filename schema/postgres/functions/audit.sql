@@ -5,6 +5,7 @@ LANGUAGE sql STABLE AS $$
     SELECT json_build_object(
         'ok', cardinality(problems) = 0,
         'problems', problems,
+        'warnings', ARRAY(SELECT to_json(warning) FROM audit_warnings() warning),
         'payments', json_build_object('applied', applied, 'refundDue', due, 'refunded', refunded))
     FROM events,
          LATERAL (

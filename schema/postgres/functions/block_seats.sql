@@ -32,7 +32,7 @@ BEGIN
         SET (min_price, max_price) = (
             SELECT min(price), max(price)
             FROM places
-            WHERE event_key = event.key AND seat IS NOT NULL AND NOT blocked
+            WHERE event_key = event.key AND pool_key IS NULL AND NOT blocked
               AND rank BETWEEN first_rank AND last_rank AND section = name)
         WHERE event_key = event.key
           AND name = ANY (ARRAY(SELECT section FROM places WHERE key = ANY (wanted)));

@@ -1,9 +1,11 @@
 -- An order's terms, or no row. Its payment page closes a fifth of the hold, a minute at most, before
 -- the hold ends, so that the news of a last-moment payment still finds the places held.
+-- A rehearsal's order stands as `rehearsal`, which no provider is asked to take money for.
 CREATE OR REPLACE FUNCTION checkout_terms_of(p_order_id uuid)
 RETURNS SETOF checkout_terms
 LANGUAGE sql AS $$
     SELECT CASE WHEN present_status <> 'PENDING' THEN present_status
+                WHEN e.rehearsal_until IS NOT NULL AND o.total > 0 THEN 'rehearsal'
                 WHEN derived.closes_at <= clock_timestamp() THEN 'closing'
                 ELSE 'payable'
            END,

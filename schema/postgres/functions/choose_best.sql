@@ -3,31 +3,38 @@ CREATE OR REPLACE FUNCTION choose_best(p_event_key integer, p_wish jsonb, p_pati
 RETURNS choice
 LANGUAGE plpgsql AS $$
 DECLARE
+    last_of_all constant integer := 2147483647;
     wish seat_wish;
     taken record;
     choice choice;
 BEGIN
-    SELECT p_wish ->> 'quantity', p_wish ->> 'section', min(first_rank), max(last_rank),
-           coalesce((p_wish ->> 'maxPrice')::bigint, 2 ^ 62),
-           p_wish -> 'accessible' IS NOT DISTINCT FROM 'true'
-    INTO wish
-    FROM sections
-    WHERE event_key = p_event_key AND name = coalesce(p_wish ->> 'section', name);
-
-    IF wish.first_rank IS NULL AND NOT EXISTS (
-            SELECT FROM pools
-            WHERE event_key = p_event_key AND NOT is_slot
-              AND section = coalesce(wish.section, section)) THEN
-        choice.refusal := CASE
-            WHEN wish.section IS NOT NULL THEN 'unknown_section'
-            WHEN EXISTS (SELECT FROM pools WHERE event_key = p_event_key) THEN 'needs_slot'
-            ELSE 'not_enough_places'
-        END;
-        RETURN choice;
+    wish := (p_wish ->> 'quantity', p_wish ->> 'section', NULL, NULL,
+             coalesce((p_wish ->> 'maxPrice')::bigint, 2 ^ 62), p_wish @> '{"accessible": true}');
+    IF wish.section IS NULL THEN
+        SELECT 1, last_of_all INTO wish.first_rank, wish.last_rank
+        FROM sections
+        WHERE event_key = p_event_key
+        LIMIT 1;
+    ELSE
+        SELECT first_rank, last_rank INTO wish.first_rank, wish.last_rank
+        FROM sections
+        WHERE event_key = p_event_key AND name = wish.section;
     END IF;
 
-    SELECT * INTO taken
-    FROM take_best(p_event_key, wish, p_wish -> 'split' IS NOT DISTINCT FROM 'true', p_patient);
+    IF wish.first_rank IS NULL THEN
+        PERFORM FROM pools
+        WHERE event_key = p_event_key AND NOT is_slot AND section = coalesce(wish.section, section);
+        IF NOT FOUND THEN
+            choice.refusal := CASE
+                WHEN wish.section IS NOT NULL THEN 'unknown_section'
+                WHEN EXISTS (SELECT FROM pools WHERE event_key = p_event_key) THEN 'needs_slot'
+                ELSE 'not_enough_places'
+            END;
+            RETURN choice;
+        END IF;
+    END IF;
+
+    taken := take_best(p_event_key, wish, p_wish @> '{"split": true}', p_patient);
     choice.place_keys := taken.place_keys;
 
     IF taken.place_keys IS NULL THEN

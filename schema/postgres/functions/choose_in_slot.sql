@@ -5,7 +5,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
     slot pools;
     choice choice;
-    all_known boolean;
+    asked record;
+    taken record;
 BEGIN
     SELECT * INTO slot
     FROM pools
@@ -15,21 +16,25 @@ BEGIN
         RETURN choice;
     END IF;
 
-    SELECT array_agg(tier ORDER BY tier) FILTER (WHERE nth IS NOT NULL),
-           sum((slot.prices -> tier)::bigint) FILTER (WHERE nth IS NOT NULL),
-           bool_and(slot.prices ? tier)
-    INTO choice.tiers, choice.total, all_known
-    FROM jsonb_each(p_wish -> 'tiers') asked (tier, count)
-    LEFT JOIN generate_series(1, count::integer) nth ON true;
+    choice.total := 0;
+    FOR asked IN
+        SELECT tier, count::integer, (slot.prices -> tier)::bigint AS price
+        FROM jsonb_each(p_wish -> 'tiers') tiers (tier, count)
+        ORDER BY tier
+    LOOP
+        choice.tiers := choice.tiers || array_fill(asked.tier, ARRAY[asked.count]);
+        choice.total := choice.total + asked.count * asked.price;
+    END LOOP;
 
-    IF NOT all_known THEN
+    IF choice.total IS NULL THEN
         choice.refusal := 'unknown_tier';
         choice.particulars := to_json(ARRAY(SELECT jsonb_object_keys(slot.prices)));
     ELSIF NOT pool_is_open(slot, clock_timestamp()) THEN
         choice.refusal := 'slot_not_on_sale';
     ELSE
-        SELECT * INTO choice.room, choice.place_keys
-        FROM take_from_pool(slot.key, cardinality(choice.tiers), p_patient);
+        taken := take_from_pool(slot.key, cardinality(choice.tiers), p_patient);
+        choice.room := taken.room;
+        choice.place_keys := taken.place_keys;
         choice.pool := slot;
         choice.refusal := CASE
             WHEN choice.place_keys IS NULL THEN 'not_enough_places'

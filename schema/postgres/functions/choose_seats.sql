@@ -1,39 +1,37 @@
--- Locks the named seats, whose keys are `wanted`. A refusal is as hold() returns it.
-CREATE OR REPLACE FUNCTION choose_seats(p_seats text[], wanted bigint[])
+-- Locks the named seats, of which none is named twice.
+CREATE OR REPLACE FUNCTION choose_seats(p_event_key integer, p_seats text[])
 RETURNS choice
 LANGUAGE plpgsql AS $$
 DECLARE
-    locked places[];
+    place record;
+    keys bigint[];
+    total bigint := 0;
+    latest_hold timestamptz;
+    any_blocked boolean := false;
     at timestamptz;
-    unknown text[];
-    unavailable text[];
     choice choice;
 BEGIN
-    locked := ARRAY(SELECT p FROM places p WHERE key = ANY (wanted) ORDER BY key FOR NO KEY UPDATE);
+    keys := array_fill(NULL::bigint, ARRAY[cardinality(p_seats)]);
+    FOR place IN
+        SELECT key, seat, price, blocked, held_until
+        FROM places
+        WHERE seat = ANY (p_seats) AND event_key = p_event_key
+        ORDER BY key + 0 -- the addition keeps the planner from walking the primary key
+        FOR NO KEY UPDATE
+    LOOP
+        keys[array_position(p_seats, place.seat)] := place.key;
+        total := total + place.price;
+        latest_hold := greatest(latest_hold, place.held_until);
+        any_blocked := any_blocked OR place.blocked;
+    END LOOP;
     at := clock_timestamp();
 
-    SELECT sum(p.price),
-           array_agg(asked.seat) FILTER (WHERE p.key IS NULL),
-           array_agg(asked.seat) FILTER (
-               WHERE place_status(p.blocked, p.held_until, at) <> 'AVAILABLE')
-    INTO choice.total, unknown, unavailable
-    FROM unnest(p_seats, wanted) asked (seat, key)
-    LEFT JOIN unnest(locked) p USING (key);
-
-    IF unknown IS NOT NULL THEN
-        choice.refusal := 'unknown_seat';
-        choice.particulars := to_json(unknown);
-    ELSIF unavailable IS NOT NULL THEN
-        choice.refusal := 'seat_unavailable';
-        choice.particulars := to_json(unavailable);
-        SELECT json_build_object('taken', json_object_agg(p.seat, json_build_array(
-                   (SELECT coalesce(idempotency_key, id::text) FROM orders WHERE id = p.order_id),
-                   ms_between(at, p.held_until))))
-        INTO choice.advice
-        FROM unnest(locked) p
-        WHERE p.held_until > at;
+    IF array_position(keys, NULL) IS NOT NULL
+            OR place_status(any_blocked, latest_hold, at) <> 'AVAILABLE' THEN
+        RETURN refuse_seats(p_seats, keys, at);
     END IF;
-    choice.place_keys := wanted;
+    choice.place_keys := keys;
+    choice.total := total;
     RETURN choice;
 END
 $$;

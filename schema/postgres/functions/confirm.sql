@@ -23,6 +23,7 @@ CREATE OR REPLACE FUNCTION confirm(
     OUT freed_seats json)
 LANGUAGE plpgsql
 SET enable_seqscan = off
+SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
@@ -33,35 +34,45 @@ BEGIN
     -- Notices with one id may name different orders, so no row could keep them apart.
     PERFORM pg_advisory_xact_lock(7004, hashtext(p_payment_id));
 
-    SELECT id, is_guest INTO customer_id, customer_is_guest
+    -- A rehearsal owes no refunds and is deleted with its payments, so it takes only those that say
+    -- they are not real. To any other, its orders are unknown.
+    SELECT id, is_guest,
+           (SELECT id FROM events
+            WHERE key = event_key AND (rehearsal_until IS NULL OR p_provider = 'free'
+                                       OR starts_with(p_payment_id, 'rehearsal-')))
+    INTO customer_id, customer_is_guest, event_id
     FROM customers
     WHERE key = (SELECT customer_key FROM orders WHERE id = p_order_uuid)
     FOR NO KEY UPDATE;
 
-    IF FOUND THEN
+    IF event_id IS NOT NULL THEN
         SELECT * INTO STRICT the_order FROM orders WHERE id = p_order_uuid FOR NO KEY UPDATE;
-        SELECT id INTO STRICT event_id FROM events WHERE key = the_order.event_key;
         turn_number := the_order.turn_number;
         claimant := coalesce(the_order.idempotency_key, the_order.id::text);
     END IF;
 
-    SELECT * INTO known FROM payments WHERE id = p_payment_id ORDER BY status <> p_status LIMIT 1;
-    repeated := FOUND AND known.status = p_status;
+    PERFORM FROM payments WHERE id = p_payment_id;
+    repeated := FOUND;
 
-    IF FOUND AND (known.order_id, known.amount, known.currency)
-                 <> (p_order_id, p_amount, p_currency) THEN
-        INSERT INTO payment_conflicts (payment_id, order_id, amount, currency, status, event_key,
-                                       received_at)
-        VALUES (p_payment_id, p_order_id, p_amount, p_currency, p_status, the_order.event_key,
-                clock_timestamp())
-        ON CONFLICT DO NOTHING;
-        outcome := 'payment_id_reused';
+    IF repeated THEN
+        PERFORM wait_for_standby();
+        SELECT * INTO known FROM payments WHERE id = p_payment_id ORDER BY status <> p_status;
+
+        IF (known.order_id, known.amount, known.currency) <> (p_order_id, p_amount, p_currency) THEN
+            INSERT INTO payment_conflicts (payment_id, order_id, amount, currency, status,
+                                           event_key, received_at)
+            VALUES (p_payment_id, p_order_id, p_amount, p_currency, p_status, the_order.event_key,
+                    clock_timestamp())
+            ON CONFLICT DO NOTHING;
+            outcome := 'payment_id_reused';
+            repeated := false;
+            RETURN;
+        ELSIF known.status = p_status THEN
+            outcome := known.outcome;
+            reason := known.reason;
+            RETURN;
+        END IF;
         repeated := false;
-        RETURN;
-    ELSIF repeated THEN
-        outcome := known.outcome;
-        reason := known.reason;
-        RETURN;
     END IF;
 
     reason := CASE
@@ -93,10 +104,10 @@ BEGIN
     INSERT INTO payments (id, status, order_id, event_key, amount, currency, outcome, reason,
                           provider, received_at)
     VALUES (p_payment_id, p_status, p_order_id, the_order.event_key, p_amount, p_currency,
-            confirm.outcome, confirm.reason, p_provider, clock_timestamp())
-    RETURNING * INTO payment;
+            confirm.outcome, confirm.reason, p_provider, clock_timestamp());
 
     IF outcome = 'refundDue' THEN
+        SELECT * INTO STRICT payment FROM payments WHERE id = p_payment_id AND status = p_status;
         PERFORM owe_refund(payment, p_amount, reason, p_request_id);
     END IF;
 END

@@ -29,17 +29,21 @@ CREATE OR REPLACE FUNCTION hold(
     OUT advice json)
 LANGUAGE plpgsql
 SET enable_seqscan = off
+SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
     event record;
     the_order orders;
-    buyer bigint;
-    owned record;
+    buyer record;
+    owned integer := 0;
+    owned_until timestamptz := 'infinity';
     next_lapse timestamptz;
     choice choice;
     at timestamptz;
-    taken integer;
+    expiry timestamptz;
+    pool pools;
+    items order_item[];
 BEGIN
     -- Shared with all buyers, and against a change of currency: see put_event().
     PERFORM pg_advisory_xact_lock_shared(7003, hashtext(p_event_id));
@@ -53,12 +57,13 @@ BEGIN
         AND (NOT event.has_queue OR coalesce(p_turn_number, 0) > event.dead_up_to);
     buyer := lock_customer(event.key, p_customer_id, p_is_guest, p_may_create);
 
-    IF p_idempotency_key IS NOT NULL THEN
+    IF p_idempotency_key IS NOT NULL AND NOT buyer.is_new THEN
         SELECT * INTO the_order
         FROM orders
-        WHERE customer_key = buyer AND idempotency_key = p_idempotency_key;
+        WHERE customer_key = buyer.customer_key AND idempotency_key = p_idempotency_key;
 
         IF FOUND AND the_order.request_digest = p_request_digest THEN
+            PERFORM wait_for_standby();
             outcome := 'repeated';
             body := order_json(the_order, p_event_id);
             RETURN;
@@ -77,18 +82,17 @@ BEGIN
         RETURN;
     END IF;
 
-    SELECT * INTO owned FROM customer_places(buyer, at);
-    IF owned.places + p_quantity > event.max_per_customer THEN
+    IF NOT buyer.is_new THEN
+        SELECT * INTO owned, owned_until FROM customer_places(buyer.customer_key, at);
+    END IF;
+    IF owned + p_quantity > event.max_per_customer THEN
         outcome := 'limit_exceeded';
-        advice := json_build_object('owned', owned.places,
-                                    'ownedMs', ms_between(at, owned.sure_until));
+        advice := json_build_object('owned', owned, 'ownedMs', ms_between(at, owned_until));
         RETURN;
     END IF;
 
     IF p_seats IS NOT NULL THEN
-        choice := choose_seats(p_seats, ARRAY(
-            SELECT (SELECT key FROM places WHERE seat = id AND event_key = event.key)
-            FROM unnest(p_seats) id));
+        choice := choose_seats(event.key, p_seats);
     ELSE
         -- A search sees a lapsed hold's places only once they have been freed.
         next_lapse := next_lapse(event.key, at);
@@ -102,56 +106,64 @@ BEGIN
     END IF;
     at := clock_timestamp();
 
-    IF choice.refusal = 'not_enough_places' AND next_lapse <= at THEN
-        choice.refusal := 'tidy_first';
-    ELSIF choice.refusal = 'not_enough_places' THEN
-        choice.advice := json_build_object('room', coalesce(choice.room, 0),
-                                           'roomMs', ms_between(at, next_lapse(event.key, at)));
-    ELSIF choice.refusal IS NULL AND NOT pool_is_open(choice.pool, at) THEN
-        choice.refusal := 'slot_not_on_sale';
-    ELSIF choice.refusal IS NULL AND choice.total <> p_expected_total THEN
-        choice.refusal := 'price_changed';
-        choice.particulars := choice.total;
-    END IF;
     IF choice.refusal IS NOT NULL THEN
+        IF choice.refusal = 'not_enough_places' AND next_lapse <= at THEN
+            choice.refusal := 'tidy_first';
+        ELSIF choice.refusal = 'not_enough_places' THEN
+            choice.advice := json_build_object('room', coalesce(choice.room, 0),
+                                               'roomMs', ms_between(at, next_lapse(event.key, at)));
+        END IF;
         outcome := choice.refusal;
         body := choice.particulars;
         advice := choice.advice;
         RETURN;
     END IF;
 
+    pool := choice.pool;
+    IF NOT pool_is_open(pool, at) THEN
+        outcome := 'slot_not_on_sale';
+        RETURN;
+    ELSIF choice.total <> p_expected_total THEN
+        outcome := 'price_changed';
+        body := choice.total;
+        RETURN;
+    END IF;
+
+    expiry := date_trunc('milliseconds', at) + make_interval(secs => event.hold_seconds);
     INSERT INTO orders (id, event_key, customer_key, pool_key, status, quantity, limit_applied,
                         total, currency, order_key, email, turn_number, idempotency_key,
                         request_digest, language, created_at, expires_at, changed_at)
-    VALUES (p_order_id, event.key, buyer, (choice.pool).key, 'PENDING', p_quantity,
+    VALUES (p_order_id, event.key, buyer.customer_key, pool.key, 'PENDING', p_quantity,
             event.max_per_customer, choice.total, event.currency, p_order_key, p_email,
-            p_turn_number, p_idempotency_key, p_request_digest, p_language, at,
-            date_trunc('milliseconds', at) + make_interval(secs => event.hold_seconds), at)
-    RETURNING * INTO the_order;
+            p_turn_number, p_idempotency_key, p_request_digest, p_language, at, expiry, at);
 
     WITH held AS (
         UPDATE places
-        SET order_id = p_order_id, held_until = the_order.expires_at
+        SET order_id = p_order_id, held_until = expiry
         WHERE key = ANY (choice.place_keys)
           AND place_status(blocked, held_until, at) = 'AVAILABLE'
-        RETURNING array_position(choice.place_keys, key) AS line, *
+        RETURNING array_position(choice.place_keys, key) AS line, key, seat, section, row_label,
+                  number, price, price_version
+    ), lines AS (
+        INSERT INTO order_lines (order_id, line, place_key, seat, section, row_label, number, slot,
+                                 tier, price, price_version)
+        SELECT p_order_id, line, key, seat, coalesce(section, pool.section), row_label, number,
+               CASE WHEN pool.is_slot THEN pool.name END,
+               choice.tiers[line],
+               coalesce(price, pool.price, (pool.prices -> choice.tiers[line])::bigint),
+               coalesce(price_version, pool.price_version)
+        FROM held
+        RETURNING line, (seat, section, row_label, number, slot, tier, price,
+                         price_version)::order_item AS item
     )
-    INSERT INTO order_lines (order_id, line, place_key, seat, section, row_label, number, slot,
-                             tier, price, price_version)
-    SELECT p_order_id, line, key, seat, coalesce(section, (choice.pool).section), row_label, number,
-           CASE WHEN (choice.pool).is_slot THEN (choice.pool).name END,
-           choice.tiers[line],
-           coalesce(price, (choice.pool).price,
-                    ((choice.pool).prices -> choice.tiers[line])::bigint),
-           coalesce(price_version, (choice.pool).price_version)
-    FROM held;
+    SELECT ARRAY(SELECT item FROM lines ORDER BY line) INTO items;
 
-    GET DIAGNOSTICS taken = ROW_COUNT;
-    IF taken <> p_quantity THEN
+    IF cardinality(items) <> p_quantity THEN
         RAISE 'locked places changed under a hold' USING ERRCODE = 'OS001';
     END IF;
 
     outcome := 'created';
-    body := order_json(the_order, p_event_id);
+    body := to_json((p_order_id, p_order_key, p_event_id, 'PENDING', choice.total, event.currency,
+                     rfc3339(expiry), items, '{}', NULL)::order_document);
 END
 $$;

@@ -35,12 +35,12 @@ DECLARE
     event constant events := lock_stock(p_event_id);
     kept_blocked constant text[] := ARRAY(
         SELECT seat FROM places
-        WHERE event_key = event.key AND seat IS NOT NULL AND blocked_by_operator);
-    going bigint[];
-    rewritten bigint[];
+        WHERE event_key = event.key AND pool_key IS NULL AND blocked_by_operator);
+    going bigint[] := '{}';
+    rewritten bigint[] := '{}';
     rewritten_ranks integer[];
     new_ranks integer[];
-    changed integer;
+    changed integer := 0;
     areas record;
     in_use text[];
 BEGIN
@@ -49,30 +49,35 @@ BEGIN
         RETURN;
     END IF;
 
-    -- A seat that has only moved in the order is rewritten, but is not news to the operator.
-    SELECT coalesce(array_agg(key) FILTER (WHERE rank IS NULL), '{}'),
-           coalesce(array_agg(key) FILTER (WHERE key + rank IS NOT NULL), '{}'),
-           array_agg(rank) FILTER (WHERE key + rank IS NOT NULL),
-           coalesce(array_agg(rank) FILTER (WHERE key IS NULL), '{}'),
-           count(*) FILTER (WHERE key + rank IS NOT NULL AND differs)
-    INTO going, rewritten, rewritten_ranks, new_ranks, changed
-    FROM (
-        SELECT old.key, new.rank,
-               (old.section, old.row_label, old.number, old.price, old.blocked, old.accessible,
-                old.tags, old.x, old.y)
-                   IS DISTINCT FROM
-               (new.section, new.row_label, new.number, new.price,
-                new.blocked OR old.blocked_by_operator, new.accessible, new.tags, new.x, new.y)
-                   AS differs,
-               (old.rank, old.spot, old.run) <> (new.rank, new.spot, new.run) AS moved
-        FROM (SELECT * FROM places WHERE event_key = event.key AND seat IS NOT NULL) old
-        FULL JOIN unnest(p_seats, p_sections, p_rows, p_numbers, p_prices, p_blocked, p_accessible,
-                         p_tags, p_xs, p_ys, p_spots, p_runs)
-                  WITH ORDINALITY new (seat, section, row_label, number, price, blocked, accessible,
-                                       tags, x, y, spot, run, rank)
-             ON old.seat = new.seat COLLATE "C"
-    ) pair
-    WHERE differs OR moved;
+    IF NOT EXISTS (SELECT FROM places WHERE event_key = event.key AND pool_key IS NULL) THEN
+        -- The first seats have nothing to be compared with.
+        new_ranks := ARRAY(SELECT generate_series(1, cardinality(p_seats)));
+    ELSE
+        -- A seat that has only moved in the order is rewritten, but is not news to the operator.
+        SELECT coalesce(array_agg(key) FILTER (WHERE rank IS NULL), '{}'),
+               coalesce(array_agg(key) FILTER (WHERE key + rank IS NOT NULL), '{}'),
+               array_agg(rank) FILTER (WHERE key + rank IS NOT NULL),
+               coalesce(array_agg(rank) FILTER (WHERE key IS NULL), '{}'),
+               count(*) FILTER (WHERE key + rank IS NOT NULL AND differs)
+        INTO going, rewritten, rewritten_ranks, new_ranks, changed
+        FROM (
+            SELECT old.key, new.rank,
+                   (old.section, old.row_label, old.number, old.price, old.blocked,
+                    old.accessible, old.tags, old.x, old.y)
+                       IS DISTINCT FROM
+                   (new.section, new.row_label, new.number, new.price,
+                    new.blocked OR old.blocked_by_operator, new.accessible, new.tags, new.x, new.y)
+                       AS differs,
+                   (old.rank, old.spot, old.run) <> (new.rank, new.spot, new.run) AS moved
+            FROM (SELECT * FROM places WHERE event_key = event.key AND pool_key IS NULL) old
+            FULL JOIN unnest(p_seats, p_sections, p_rows, p_numbers, p_prices, p_blocked,
+                             p_accessible, p_tags, p_xs, p_ys, p_spots, p_runs)
+                      WITH ORDINALITY new (seat, section, row_label, number, price, blocked,
+                                           accessible, tags, x, y, spot, run, rank)
+                 ON old.seat = new.seat COLLATE "C"
+        ) pair
+        WHERE differs OR moved;
+    END IF;
 
     -- The long part comes first, while buyers have nothing to wait for.
     INSERT INTO places (event_key, price_version, seat, section, row_label, number, price, blocked,
@@ -83,7 +88,8 @@ BEGIN
          WITH ORDINALITY new (seat, section, row_label, number, price, blocked, accessible,
                               tags, x, y, spot, run, rank)
     WHERE NOT p_dry_run AND cardinality(new_ranks) > 0
-      AND rank::integer = ANY (new_ranks); -- hashed only if the types are the same
+      AND (cardinality(new_ranks) = cardinality(p_seats)
+           OR rank::integer = ANY (new_ranks)); -- hashed only if the types are the same
 
     -- The sale may open in a minute, before autovacuum has told the planner of these rows.
     IF NOT p_dry_run AND cardinality(new_ranks) >= 1000 THEN
@@ -142,7 +148,7 @@ BEGIN
          WITH ORDINALITY new (section, row_label, number, price, blocked, accessible,
                               tags, x, y, spot, run, rank) USING (rank)
     WHERE cardinality(rewritten) > 0 AND places.key = change.key
-      AND places.event_key = event.key AND places.seat IS NOT NULL;
+      AND places.event_key = event.key AND places.pool_key IS NULL;
 
     UPDATE events
     SET map_version = map_version + 1

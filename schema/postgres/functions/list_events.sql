@@ -1,16 +1,17 @@
--- A page of the events, by id.
+-- A page of the real events, by id.
 CREATE OR REPLACE FUNCTION list_events(p_after text, p_limit integer)
 RETURNS json
 LANGUAGE sql STABLE AS $$
     WITH page AS (
         SELECT id, event_json(events) AS document
         FROM events
-        WHERE p_after IS NULL OR id > p_after
+        WHERE rehearsal_until IS NULL AND (p_after IS NULL OR id > p_after)
         ORDER BY id
         LIMIT p_limit
     )
     SELECT json_build_object(
         'events', ARRAY(SELECT document FROM page ORDER BY id),
         'next', (SELECT max(id) FROM page
-                 HAVING EXISTS (SELECT FROM events later WHERE later.id > max(page.id))))
+                 HAVING EXISTS (SELECT FROM events later
+                                WHERE later.rehearsal_until IS NULL AND later.id > max(page.id))))
 $$;

@@ -41,7 +41,7 @@ BEGIN
         WHERE event_key = event
           AND rank > greatest(p_after, span.first - 1)
           AND rank <= span.last
-          AND seat IS NOT NULL
+          AND pool_key IS NULL
           AND (p_section IS NULL OR section = p_section)
         ORDER BY rank
         LIMIT p_limit + 1

@@ -3,6 +3,8 @@
 --
 -- The lock is tried with every batch, so a relay that has reconnected cannot believe that it still
 -- leads. Each batch starts from the lowest id, since ids do not commit in order.
+--
+-- A rehearsal's messages get their mark here, where all of them pass.
 CREATE OR REPLACE FUNCTION outbox_take(in_hand bigint[], batch_size integer)
 RETURNS TABLE (
     leads      boolean,
@@ -28,14 +30,23 @@ BEGIN
         PERFORM set_config('tcp_user_timeout', '5s', false);
 
         RETURN QUERY
-        SELECT true, o.id, o.message_id, o.topic, o.order_id, o.payload, o.request_id,
-               floor(extract(epoch FROM o.created_at) * 1000)::bigint
+        WITH rehearsals AS MATERIALIZED (
+            SELECT array_agg(e.id) AS ids FROM events e WHERE e.rehearsal_until IS NOT NULL
+        )
+        SELECT true, o.id, o.message_id, o.topic, o.order_id,
+               CASE WHEN (SELECT ids IS NULL FROM rehearsals) THEN o.payload -- spares the parsing
+                    WHEN o.payload ->> 'eventId' IN (SELECT unnest(ids) FROM rehearsals)
+                        THEN (o.payload::jsonb || '{"rehearsal": true}')::json
+                    ELSE o.payload
+               END,
+               o.request_id, floor(extract(epoch FROM o.created_at) * 1000)::bigint
         FROM outbox o
         WHERE o.id NOT IN (SELECT unnest(in_hand))
         ORDER BY o.id
         LIMIT batch_size;
 
         IF FOUND THEN
+            PERFORM wait_for_standby(); -- Kafka must not hear of a sale that a failover can undo
             RETURN;
         END IF;
     END IF;

@@ -10,7 +10,10 @@ DECLARE
     added integer;
 BEGIN
     -- The lock makes two messages about one order, or a message and a resend, take turns.
-    SELECT email INTO address FROM orders WHERE id = p_order_id FOR NO KEY UPDATE;
+    SELECT CASE WHEN NOT is_rehearsal(event_key) THEN email END INTO address
+    FROM orders
+    WHERE id = p_order_id
+    FOR NO KEY UPDATE;
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;

@@ -1,5 +1,6 @@
 -- Records that money must go back, announces it, and returns the refund's id. Free tickets that the
 -- operator takes back, or that came too late, owe nothing, so theirs is settled from the start.
+-- So is a rehearsal's. Once that is deleted, only the payment's id can tell.
 CREATE OR REPLACE FUNCTION owe_refund(
     payment payments, p_amount bigint, p_reason text, p_request_id text)
 RETURNS uuid
@@ -7,7 +8,9 @@ LANGUAGE plpgsql AS $$
 DECLARE
     refund_id uuid;
     owes_nothing constant boolean :=
-        p_amount = 0 AND (p_reason = 'operator' OR payment.provider = 'free');
+        p_amount = 0 AND (p_reason = 'operator' OR payment.provider = 'free')
+        OR is_rehearsal(payment.event_key)
+        OR payment.event_key IS NULL AND starts_with(payment.id, 'rehearsal-');
 BEGIN
     INSERT INTO refunds (payment_id, order_id, event_key, amount, currency, reason, created_at,
                          settled_at)

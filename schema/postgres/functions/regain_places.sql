@@ -1,10 +1,9 @@
 -- A payment has come after its hold lapsed, so the order must win its places again as a new one
--- would. `locked` is what sell() has locked of `wanted`. Returns the places, now all locked, or why
--- the payment must be refunded.
+-- would. sell() has locked `wanted`: all seats, but of a pool's places only those that name the
+-- order. Returns the places by line, now all locked, or why the payment must be refunded.
 CREATE OR REPLACE FUNCTION regain_places(
     the_order orders,
     wanted bigint[],
-    locked places[],
     at timestamptz,
     OUT refusal text,
     OUT place_keys bigint[],
@@ -12,6 +11,10 @@ CREATE OR REPLACE FUNCTION regain_places(
 LANGUAGE plpgsql AS $$
 DECLARE
     late_allowance constant interval := '2 minutes';
+    locked constant places[] := ARRAY(
+        SELECT p FROM places p
+        WHERE key = ANY (wanted) AND (pool_key IS NULL OR order_id = the_order.id)
+        ORDER BY array_position(wanted, key));
     event events;
     on_sale boolean;
     missing integer;

@@ -4,6 +4,9 @@ RETURNS TABLE (id uuid)
 LANGUAGE sql AS $$
     UPDATE mails
     SET due_at = clock_timestamp() + p_lease_ms * interval '1 ms'
-    WHERE id = ANY (p_in_hand) AND sender = p_sender
+    WHERE id = ANY (ARRAY(SELECT id FROM mails
+                          WHERE id = ANY (p_in_hand) AND sender = p_sender
+                          ORDER BY id -- as erase() locks them
+                          FOR NO KEY UPDATE))
     RETURNING id
 $$;

@@ -1,5 +1,6 @@
 -- Owes the buyer their tickets again, at a new address if one is given. While such a mail is still
--- due, a repeat adds none. outcome: due (body: the order), no_order, no_tickets, or no_address.
+-- due, a repeat adds none. outcome: due (body: the order), no_order, rehearsal, no_tickets,
+-- or no_address.
 CREATE OR REPLACE FUNCTION resend_mail(
     p_order_id uuid, p_email text, p_request_id text, OUT outcome text, OUT body json)
 LANGUAGE plpgsql AS $$
@@ -10,6 +11,7 @@ BEGIN
     SELECT * INTO the_order FROM orders WHERE id = p_order_id FOR NO KEY UPDATE;
     outcome := CASE
         WHEN NOT FOUND THEN 'no_order'
+        WHEN is_rehearsal(the_order.event_key) THEN 'rehearsal'
         WHEN NOT EXISTS (SELECT FROM tickets
                          WHERE order_id = p_order_id AND status = 'valid' AND code IS NOT NULL)
             THEN 'no_tickets'

@@ -16,7 +16,7 @@ LANGUAGE sql STABLE AS $$
                                 WHEN 'AVAILABLE' THEN '1' ELSE '0'
                             END, '' ORDER BY rank), '')::varbit AS bits
                  FROM places
-                 WHERE event_key = events.key AND seat IS NOT NULL
+                 WHERE event_key = events.key AND pool_key IS NULL
              ) seats
         WHERE id = p_event_id
     ) document

@@ -15,7 +15,7 @@ LANGUAGE sql STABLE AS $$
                     coalesce(array_agg(x), '{}') AS xs,
                     coalesce(array_agg(y), '{}') AS ys
              FROM (SELECT * FROM places
-                   WHERE event_key = events.key AND seat IS NOT NULL
+                   WHERE event_key = events.key AND pool_key IS NULL
                    ORDER BY rank) seats
          ) map
     WHERE id = p_event_id AND map_version = p_version

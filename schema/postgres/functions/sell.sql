@@ -6,24 +6,36 @@ CREATE OR REPLACE FUNCTION sell(
 RETURNS text
 LANGUAGE plpgsql AS $$
 DECLARE
-    wanted bigint[];
-    locked places[];
+    item record;
+    wanted bigint[]; -- by line, as are the tickets
+    issued issued_ticket[];
+    owners uuid[];
     regained record;
     at timestamptz;
 BEGIN
-    wanted := ARRAY(SELECT place_key FROM order_lines WHERE order_id = the_order.id);
+    FOR item IN
+        SELECT place_key,
+               (gen_random_uuid(), seat, section, row_label, number, slot, tier, price)
+                   ::issued_ticket AS ticket
+        FROM order_lines
+        WHERE order_id = the_order.id
+        ORDER BY line
+    LOOP
+        wanted := wanted || item.place_key;
+        issued := issued || item.ticket;
+    END LOOP;
+
     -- A pool's place that another has taken is of no concern: any other will do.
-    locked := ARRAY(SELECT p
-                    FROM places p
+    owners := ARRAY(SELECT order_id
+                    FROM places
                     WHERE key = ANY (wanted) AND (pool_key IS NULL OR order_id = the_order.id)
                     ORDER BY key
                     FOR NO KEY UPDATE);
     at := clock_timestamp();
 
     IF order_status(the_order.status, the_order.expires_at, at) <> 'PENDING'
-            OR (SELECT count(*) FROM unnest(locked) p WHERE p.order_id = the_order.id)
-               <> cardinality(wanted) THEN
-        SELECT * INTO regained FROM regain_places(the_order, wanted, locked, at);
+            OR cardinality(array_positions(owners, the_order.id)) <> cardinality(wanted) THEN
+        SELECT * INTO regained FROM regain_places(the_order, wanted, at);
         IF regained.refusal IS NOT NULL THEN
             RETURN regained.refusal;
         END IF;
@@ -39,27 +51,14 @@ BEGIN
     SET status = 'PAID', limit_applied = the_order.limit_applied, changed_at = at
     WHERE id = the_order.id;
 
-    WITH lines AS (
-        SELECT gen_random_uuid() AS ticket_id, * FROM order_lines WHERE order_id = the_order.id
-    ), issued AS (
-        INSERT INTO tickets (id, order_id, line, place_key)
-        SELECT ticket_id, order_id, line, place_key FROM lines
-    )
+    INSERT INTO tickets (id, order_id, line, place_key)
+    SELECT (unnest(issued))."ticketId", the_order.id, generate_subscripts(wanted, 1),
+           unnest(wanted);
+
     INSERT INTO outbox (topic, order_id, request_id, payload)
-    SELECT 'ticket-issued', the_order.id, p_request_id, to_json(message)
-    FROM (
-        SELECT the_order.id AS "orderId",
-               p_event_id AS "eventId",
-               p_payment_id AS "paymentId",
-               the_order.total,
-               the_order.currency,
-               rfc3339(at) AS "paidAt",
-               ARRAY(SELECT to_json(ticket)
-                     FROM (SELECT ticket_id AS "ticketId", seat, section, row_label AS row,
-                                  number, slot, tier, price
-                           FROM lines
-                           ORDER BY line) ticket) AS tickets
-    ) message;
+    VALUES ('ticket-issued', the_order.id, p_request_id,
+            to_json((the_order.id, p_event_id, p_payment_id, the_order.total, the_order.currency,
+                     rfc3339(at), issued)::ticket_issued_message));
     RETURN NULL;
 END
 $$;

@@ -31,7 +31,7 @@ BEGIN
                count(*) FILTER (WHERE status = 'BLOCKED') AS blocked
         FROM (SELECT section, rank, price, place_status(blocked, held_until, at) AS status
               FROM places
-              WHERE event_key = event.key AND seat IS NOT NULL
+              WHERE event_key = event.key AND pool_key IS NULL
               OFFSET 0) place -- works each status out once, not once for each count
         GROUP BY section
         UNION ALL

@@ -5,5 +5,7 @@ RETURNS void
 LANGUAGE sql AS $$
     UPDATE refunds
     SET settled_at = NULL, reference = NULL, retry_at = '-infinity'
-    WHERE reference = p_reference
+    WHERE reference = p_reference;
+
+    SELECT wait_for_standby();
 $$;

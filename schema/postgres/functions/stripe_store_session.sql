@@ -6,5 +6,7 @@ LANGUAGE sql AS $$
     SET id = p_id, url = p_url, state = 'open', ask_at = clock_timestamp() + interval '15 seconds'
     WHERE order_id = p_order_id AND state = 'wanted';
 
+    SELECT wait_for_standby(); -- a payment is known for ours by the session's id
+
     SELECT url FROM stripe_sessions WHERE order_id = p_order_id;
 $$;

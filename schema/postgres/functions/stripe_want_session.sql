@@ -12,5 +12,7 @@ LANGUAGE sql AS $$
     VALUES (p_order_id, p_parameters, to_timestamp(p_closes_at_ms / 1000.0))
     ON CONFLICT DO NOTHING;
 
+    SELECT wait_for_standby(); -- nobody may pay on a page that a failover would make us forget
+
     SELECT parameters, key_number, url FROM stripe_sessions WHERE order_id = p_order_id;
 $$;

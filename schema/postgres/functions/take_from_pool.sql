@@ -7,11 +7,13 @@ CREATE OR REPLACE FUNCTION take_from_pool(
 LANGUAGE plpgsql
 SET enable_sort = off
 AS $$
+DECLARE
+    free_ranks constant integer[] := ARRAY(
+        SELECT rank FROM places
+        WHERE pool_key = p_pool_key AND order_id IS NULL AND NOT blocked
+        ORDER BY rank LIMIT p_quantity);
 BEGIN
-    SELECT count(*) INTO room
-    FROM (SELECT FROM places
-          WHERE pool_key = p_pool_key AND order_id IS NULL AND NOT blocked
-          ORDER BY rank LIMIT p_quantity) free;
+    room := cardinality(free_ranks);
 
     IF room = p_quantity AND p_patient THEN
         place_keys := ARRAY(SELECT key FROM places
@@ -21,6 +23,7 @@ BEGIN
     ELSIF room = p_quantity THEN
         place_keys := ARRAY(SELECT key FROM places
                             WHERE pool_key = p_pool_key AND order_id IS NULL AND NOT blocked
+                              AND rank >= free_ranks[1] -- past what vacuum has yet to clear
                             ORDER BY rank LIMIT p_quantity
                             FOR NO KEY UPDATE SKIP LOCKED);
     END IF;

@@ -31,11 +31,11 @@ local function write_record(visitor, record)
 end
 
 -- Never below the microseconds since the event was created, so a Redis that has lost the counter
--- still puts newcomers behind everyone who has a receipt.
-local function next_number()
+-- still puts newcomers behind everyone who has a receipt. With a count, it is the first of so many.
+local function next_number(count)
     local stored = redis.call('HMGET', EVENT, 'counter', 'createdAt')
     local number = math.max((stored[1] or 0) + 1, now_us - stored[2])
-    redis.call('HSET', EVENT, 'counter', number)
+    redis.call('HSET', EVENT, 'counter', number + (count or 1) - 1)
     return number
 end
 

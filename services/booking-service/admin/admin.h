@@ -22,11 +22,17 @@ void admin_change_day(struct request *request);
 void admin_show_stats(struct request *request);
 void admin_show_audit(struct request *request);
 
+void admin_put_rehearsal(struct request *request);
+void admin_delete_rehearsal(struct request *request);
+/* Deletes each rehearsal whose time is up, or whose deletion was begun. */
+void rehearsal_reaper_start(void);
+
 void admin_export_orders(struct request *request);
 void admin_find_orders(struct request *request);
 void admin_show_order(struct request *request);
 void admin_refund_order(struct request *request);
 void admin_resend_mail(struct request *request);
+void admin_erase(struct request *request);
 void admin_list_refunds(struct request *request);
 void admin_settle_refund(struct request *request);
 void admin_list_parked(struct request *request);

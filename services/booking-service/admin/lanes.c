@@ -31,12 +31,12 @@ static json_t *read_codes(struct fields *lane, const char *event_id, size_t inde
     const json_t *codes = field_array(lane, "codes", 0, MAX_CODES);
     const json_t *stored = field_array(lane, "codeHashes", 0, SIZE_MAX);
     json_t *hashes = json_array();
-    char hash[ACCESS_CODE_HASH_SIZE];
+    struct code_hashes made;
 
     for (size_t i = 0; i < json_array_size(stored); i++) {
-        const char *text = json_line(json_array_get(stored, i), sizeof hash - 1);
+        const char *text = json_line(json_array_get(stored, i), ACCESS_CODE_HASH_SIZE - 1);
 
-        if (text && strlen(text) == sizeof hash - 1)
+        if (text && strlen(text) == ACCESS_CODE_HASH_SIZE - 1)
             keep_hash(lane, text, index, hashes, lane_by_hash);
         else
             field_fault(lane, "codeHashes", "must be as it was read. New codes go in `codes`");
@@ -44,8 +44,8 @@ static json_t *read_codes(struct fields *lane, const char *event_id, size_t inde
     for (size_t i = 0; i < json_array_size(codes); i++) {
         const char *code = json_line(json_array_get(codes, i), MAX_ACCESS_CODE_SIZE);
 
-        if (code && access_code_hash(hash, event_id, code))
-            keep_hash(lane, hash, index, hashes, lane_by_hash);
+        if (code && access_code_hash(&made, event_id, code))
+            keep_hash(lane, made.texts[0], index, hashes, lane_by_hash);
         else
             field_fault(lane, "codes", "must hold strings of 1 to %d bytes; item %zu is not one",
                         MAX_ACCESS_CODE_SIZE, i);

@@ -12,6 +12,7 @@ static const struct statement resend_mail = {"resend_mail",
 
 static const struct refusal refusals[] = {
     NO_ORDER_REFUSAL,
+    {"rehearsal", 409, NULL, NULL, "The order is a rehearsal's, which sends no mail."},
     {"no_tickets", 409, NULL, NULL,
      "The order has no valid, signed ticket to send. If it was paid just now, try again shortly."},
     {"no_address", 422, "invalid_request", NULL, "The order has no address. Give one as `email`."},

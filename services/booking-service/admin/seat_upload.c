@@ -16,6 +16,7 @@
 struct upload {
     struct request *request;
     const char *event_id;
+    size_t size;
     struct seat_file file;
     struct upload_mode mode;
 
@@ -42,6 +43,7 @@ static const struct statement import_seats = {
                            "$11, $12, $13, $14, $15, $16, $17)"};
 
 static size_t uploads_running;
+static size_t bytes_being_read;
 
 static void reply_imported(void *context)
 {
@@ -148,8 +150,11 @@ static void on_currency_read(void *context, enum query_status status, const stru
     }
 }
 
-static void count_upload_ended(UNUSED void *context)
+static void count_upload_ended(void *context)
 {
+    const struct upload *upload = context;
+
+    bytes_being_read -= upload->size;
     uploads_running--;
 }
 
@@ -161,14 +166,18 @@ void admin_put_seats(struct request *request)
     upload->event_id = request_event_id(request);
     if (!upload->event_id || !upload_options_read(request, &upload->file, &upload->mode))
         return; /* each has answered */
-    if (uploads_running >= MAX_UPLOADS_AT_ONCE) {
+    upload->size = request->body.size;
+    /* A file takes many times its size to read, so all together may cost what the largest would. */
+    if (uploads_running >= MAX_UPLOADS_AT_ONCE ||
+        (uploads_running && bytes_being_read + upload->size > MAX_SEAT_FILE_SIZE)) {
         reply_unavailable(request, "Too many seat files are being read at once.");
         return;
     }
     struct query *query = query_new(&read_currency);
 
     uploads_running++;
-    arena_on_destroy(request->arena, count_upload_ended, NULL);
+    bytes_being_read += upload->size;
+    arena_on_destroy(request->arena, count_upload_ended, upload);
     query_add(query, upload->event_id);
     postgres_send(pools.admin, query, on_currency_read, upload);
 }

@@ -9,6 +9,7 @@
 #include "services/booking-service/sale/order.h"
 #include "services/booking-service/sale/payment.h"
 
+/* Not urgent: only its answer shows whether the caller has an order at all. */
 static const struct statement begin_checkout = {
     "begin_checkout", .sql = "SELECT * FROM begin_checkout($1, $2, $3, $4)"};
 
@@ -18,6 +19,9 @@ static const struct problem problem_no_provider = {409, "no_payment_provider"};
 static const struct refusal refusals[] = {
     {"closing", 409, "payment_closed",
      .detail = "The hold ends too soon to start a payment. Release the order and hold again."},
+    {"rehearsal", 409,
+     .detail = "This is a rehearsal, which takes no money. To complete the order, "
+               "send a signed payment notice."},
     {"EXPIRED", 409, "order_not_pending", .detail = "The order has expired. Hold places again."},
     {"CANCELLED", 409, "order_not_pending", .detail = "The order is cancelled. Hold places again."},
     {"PAID", 409, "order_not_pending", .detail = "The order is paid already."},

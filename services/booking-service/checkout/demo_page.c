@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sodium.h>
 
+#include "common/core/html.h"
 #include "common/core/money.h"
 #include "common/http/reply.h"
 #include "services/booking-service/checkout/escape.h"

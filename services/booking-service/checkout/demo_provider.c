@@ -17,16 +17,16 @@
 
 static const struct statement read_terms = {"checkout_terms_of",
                                             .sql = "SELECT * FROM checkout_terms_of($1)"};
-static struct key token_key;
+static struct key_ring ring;
 
 /* A keyed digest of the order's id, so every replica knows it and nothing is stored. */
-static const char *token_for(struct arena *arena, const char *order_id)
+static const char *token_for(struct arena *arena, const char *order_id, const struct key *key)
 {
     struct buffer *token = buffer_in(arena);
     unsigned char digest[TOKEN_BYTES];
 
     crypto_generichash(digest, sizeof digest, (const unsigned char *)order_id, strlen(order_id),
-                       token_key.bytes, sizeof token_key.bytes);
+                       key->bytes, KEY_SIZE);
     base64url_encode(token, digest, sizeof digest);
     return token->data;
 }
@@ -38,18 +38,27 @@ static void open_page(struct checkout *checkout)
 
     public_url(url);
     buffer_add_format(url, "/orders/%s/demo-payment/%s", checkout->order_id,
-                      token_for(arena, checkout->order_id));
+                      token_for(arena, checkout->order_id, &ring.keys[0]));
     checkout_reply(checkout, url->data);
+}
+
+static bool is_token_for(struct arena *arena, const char *order_id, const char *given)
+{
+    for (size_t i = 0; i < ring.count; i++) {
+        const char *right = token_for(arena, order_id, &ring.keys[i]);
+
+        if (strlen(given) == strlen(right) && sodium_memcmp(given, right, strlen(right)) == 0)
+            return true;
+    }
+    return false;
 }
 
 static void read_terms_by_token(struct request *request, query_callback *callback)
 {
     const char *order_id = request->parameters[0];
-    const char *given = request->parameters[1];
-    const char *right = token_for(request->arena, order_id);
 
-    if (!uuid_is_valid(order_id) || strlen(given) != strlen(right) ||
-        sodium_memcmp(given, right, strlen(right)) != 0) {
+    if (!uuid_is_valid(order_id) ||
+        !is_token_for(request->arena, order_id, request->parameters[1])) {
         reply_problem(request, &problem_not_found, "There is no such payment page.");
         return;
     }
@@ -132,11 +141,11 @@ static void start(void)
 {
     static struct route routes[] = {
         {"GET", "/orders/{id}/demo-payment/{token}", .handle = show_page},
-        {"POST", "/orders/{id}/demo-payment/{token}", .handle = take_choice},
+        {"POST", "/orders/{id}/demo-payment/{token}", take_choice, .precedence = PRECEDENCE_HIGH},
         {0},
     };
 
-    key_derive(&token_key, secret_key_setting.text, "demo payment page");
+    key_ring_derive(&ring, secret_key_setting.values, "demo payment page");
     router_add(routes);
     log_warning("the demo payment provider is on: any buyer can have tickets without paying");
 }

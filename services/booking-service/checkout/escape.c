@@ -27,13 +27,3 @@ void add_form_integer(struct buffer *form, const char *name, int64_t value)
     text_from_integer(digits, value);
     add_form_field(form, name, digits);
 }
-
-void add_html_escaped(struct buffer *out, const char *text)
-{
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            buffer_add_format(out, "&#%d;", *text);
-        else
-            buffer_add(out, text, 1);
-    }
-}

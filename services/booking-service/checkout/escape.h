@@ -1,4 +1,4 @@
-/* Putting any text into a URL, a form or a page, where it stays text. */
+/* Putting any text into a URL or a form, where it stays text. */
 #pragma once
 
 #include "common/core/buffer.h"
@@ -7,4 +7,3 @@ void add_percent_encoded(struct buffer *out, const char *text);
 /* Adds name=value, after an ampersand unless it is the first. The name goes as it is. */
 void add_form_field(struct buffer *form, const char *name, const char *value);
 void add_form_integer(struct buffer *form, const char *name, int64_t value);
-void add_html_escaped(struct buffer *out, const char *text);

@@ -64,12 +64,13 @@ struct setting stripe_rate_setting = {
 };
 
 static const struct statement reserve_call = {
-    "stripe_reserve_call", .sql = "SELECT stripe_reserve_call($1, $2) AS wait_ms"};
+    "stripe_reserve_call", "SELECT stripe_reserve_call($1, $2) AS wait_ms", .urgent = true};
 static const struct statement pause_calls = {"stripe_pause_calls", "SELECT stripe_pause_calls($1)",
                                              .urgent = true};
 
 static struct metric calls = {"onsale_stripe_calls_total", "Calls to Stripe by result.",
                               .label = "result"};
+METRIC_STARTS_AT_ZERO(calls, "done", "held_back", "in_use", "refused", "broke", "unknown")
 static const char *const result_names[] = {
     [STRIPE_DONE] = "done",       [STRIPE_HELD_BACK] = "held_back", [STRIPE_IN_USE] = "in_use",
     [STRIPE_REFUSED] = "refused", [STRIPE_BROKE] = "broke",         [STRIPE_UNKNOWN] = "unknown",

@@ -33,9 +33,9 @@ static const struct problem problem_provider_refused = {502, "provider_refused"}
 static const struct problem problem_amount_not_payable = {409, "amount_not_payable"};
 
 static const struct statement want_session = {
-    "stripe_want_session", .sql = "SELECT * FROM stripe_want_session($1, $2, $3)"};
+    "stripe_want_session", "SELECT * FROM stripe_want_session($1, $2, $3)", .urgent = true};
 static const struct statement store_session = {
-    "stripe_store_session", .sql = "SELECT stripe_store_session($1, $2, $3) AS url"};
+    "stripe_store_session", "SELECT stripe_store_session($1, $2, $3) AS url", .urgent = true};
 static const struct statement spend_key = {"stripe_spend_key",
                                            .sql = "SELECT stripe_spend_key($1, $2)"};
 
@@ -170,7 +170,7 @@ static void open_page(struct checkout *checkout)
 static void start(void)
 {
     static struct route routes[] = {
-        {"POST", "/webhooks/stripe", .handle = stripe_webhook_receive},
+        {"POST", "/webhooks/stripe", stripe_webhook_receive, .precedence = PRECEDENCE_VITAL},
         {0},
     };
 

@@ -29,6 +29,7 @@ struct setting stripe_webhook_secret_setting = {
     .help = "the signing secret, whsec_…, of the Stripe webhook endpoint for /webhooks/stripe",
     .fallback = "",
     .secret = true,
+    .rotates = true,
     .check = check_secret,
 };
 
@@ -49,9 +50,8 @@ static const char *next_item(const char **list, const char *start, size_t *size)
 }
 
 static void compute_signature(char hex[SIGNATURE_DIGITS + 1], const char *time, size_t time_size,
-                              const struct buffer *body)
+                              const struct buffer *body, const char *secret)
 {
-    const char *secret = stripe_webhook_secret_setting.text;
     crypto_auth_hmacsha256_state state;
     unsigned char mac[crypto_auth_hmacsha256_BYTES];
 
@@ -63,7 +63,19 @@ static void compute_signature(char hex[SIGNATURE_DIGITS + 1], const char *time, 
     sodium_bin2hex(hex, SIGNATURE_DIGITS + 1, mac, sizeof mac);
 }
 
-/* Returns what is wrong, or NULL. While a secret is being rolled there is a v1 for each. */
+/* While Stripe rolls a secret there is a v1 for each. */
+static bool has_signature(const char *header, const char *right)
+{
+    size_t size;
+
+    for (const char *given; (given = next_item(&header, "v1=", &size));) {
+        if (size == SIGNATURE_DIGITS && sodium_memcmp(given, right, size) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Returns what is wrong, or NULL. */
 static const char *verify(const char *header, const struct buffer *body)
 {
     const char *rest = header ? header : "";
@@ -76,10 +88,9 @@ static const char *verify(const char *header, const struct buffer *body)
         return "An event needs the Stripe-Signature header, with its time.";
     if (llabs(clock_wall_ms() / 1000 - sent) > TOLERANCE_SECONDS)
         return "The time in Stripe-Signature must be within 5 minutes of now.";
-    compute_signature(right, time, size, body);
-    rest = header;
-    for (const char *given; (given = next_item(&rest, "v1=", &size));) {
-        if (size == SIGNATURE_DIGITS && sodium_memcmp(given, right, size) == 0)
+    for (const char *const *secret = stripe_webhook_secret_setting.values; *secret; secret++) {
+        compute_signature(right, time, size, body, *secret);
+        if (has_signature(header, right))
             return NULL;
     }
     return "No v1 in Stripe-Signature matches. Check ONSALE_STRIPE_WEBHOOK_SECRET.";

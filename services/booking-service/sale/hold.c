@@ -6,6 +6,7 @@
 #include "common/http/reply.h"
 #include "services/booking-service/database.h"
 #include "services/booking-service/sale/gate.h"
+#include "services/booking-service/sale/intake.h"
 #include "services/booking-service/sale/sale.h"
 #include "services/booking-service/seats/seat_list.h"
 
@@ -140,6 +141,9 @@ static void ask_database(struct hold *hold)
 static void on_event_found(struct request *request, const struct event_facts *event,
                            UNUSED void *context)
 {
+    /* No sooner: anyone can make requests wait for an event, and so would fake an overload. */
+    if (!intake_admit(request))
+        return;
     struct hold *hold = request_new(request, struct hold);
 
     hold->request = request;

@@ -37,10 +37,12 @@ static const struct refusal refusals[] = {
     {0},
 };
 
+static struct metric holds = {"onsale_holds_total", "Holds by outcome.", .label = "outcome"};
+METRIC_STARTS_AT_ZERO(holds, "created", "repeated", "seat_unavailable", "not_enough_places",
+                      "limit_exceeded", "not_admitted", "rate_limited")
+
 void hold_count(const char *outcome)
 {
-    static struct metric holds = {"onsale_holds_total", "Holds by outcome.", .label = "outcome"};
-
     metric_add(&holds, outcome, 1);
 }
 

@@ -14,6 +14,7 @@ static const struct statement confirm = {
 
 static struct metric notices = {"onsale_payment_notices_total", "Authentic notices by outcome.",
                                 .label = "outcome"};
+METRIC_STARTS_AT_ZERO(notices, "applied", "refundDue", "released", "ignored", "repeated")
 
 void payment_store(struct request *request, const struct payment *payment, query_callback *callback,
                    void *context)

@@ -153,11 +153,12 @@ static const char *read_row_name(struct walk *walk, const json_t *row, bool by_l
 
     memcpy(number, out, NAME_SIZE);
     if (!gap)
-        memcpy(out, label, NAME_SIZE);
-    else if (snprintf(out, NAME_SIZE, "%.*s%s%s", (int)(gap - label), label, number, gap + 2) >=
-             NAME_SIZE)
-        complain(walk, "`row_label` must come to at most %d bytes.", MAX_SEAT_TEXT_SIZE);
-    return out;
+        return memcpy(out, label, NAME_SIZE);
+    if (snprintf(out, NAME_SIZE, "%.*s%s%s", (int)(gap - label), label, number, gap + 2) <
+        NAME_SIZE)
+        return *cell_tidy(out) ? out : NULL; /* the row may have no number to fill the gap */
+    complain(walk, "`row_label` must come to at most %d bytes.", MAX_SEAT_TEXT_SIZE);
+    return memcpy(out, label, NAME_SIZE); /* not the cut text, which may end inside a character */
 }
 
 static void read_zone(struct walk *walk, const json_t *zone, size_t z)

@@ -115,9 +115,27 @@ static struct curl_slist *headers_for(struct arena *arena, const struct admin_ca
     return headers;
 }
 
+PRINTF_LIKE(2)
+static enum exit_code fail_call(const struct admin_call *call, const char *format, ...)
+{
+    struct buffer detail = {0};
+    va_list values;
+
+    va_start(values, format);
+    buffer_add_formatv(&detail, format, values);
+    va_end(values);
+    if (call->fault)
+        fault_set(call->fault, "%s", detail.data);
+    else
+        fail(EXIT_UNKNOWN, "%s", detail.data);
+    buffer_free(&detail);
+    return EXIT_UNKNOWN;
+}
+
 static enum exit_code exchange(struct arena *arena, struct admin_call *call, struct buffer *reply)
 {
-    struct target target = target_read(arena);
+    struct target target = call->target ? *call->target : target_read(arena);
+    long timeout_seconds = call->timeout_seconds ? call->timeout_seconds : TIMEOUT_SECONDS;
     struct curl_slist *headers = headers_for(arena, call);
     CURL *curl = curl_easy_init();
     struct upload_bar bar = upload_bar_start();
@@ -130,7 +148,7 @@ static enum exit_code exchange(struct arena *arena, struct admin_call *call, str
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "onsalectl");
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT, call->csv_sink ? 0L : TIMEOUT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, call->csv_sink ? 0L : timeout_seconds);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L); /* a stream may take long, but not stall */
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, TIMEOUT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
@@ -155,11 +173,11 @@ static enum exit_code exchange(struct arena *arena, struct admin_call *call, str
     if (result == CURLE_OK || (call->csv_sink && ferror(call->csv_sink)))
         return EXIT_DONE;
     if (call->was_streamed)
-        return fail(EXIT_UNKNOWN, "the reply was cut short: %s", curl_easy_strerror(result));
+        return fail_call(call, "the reply was cut short: %s", curl_easy_strerror(result));
     if (!sent_size)
-        return fail(EXIT_UNKNOWN, "cannot reach %s: %s", target.url, curl_easy_strerror(result));
-    return fail(EXIT_UNKNOWN, "no answer from %s: %s%s", target.url, curl_easy_strerror(result),
-                call->body ? "\nThe change may have been made. It is safe to repeat." : "");
+        return fail_call(call, "cannot reach %s: %s", target.url, curl_easy_strerror(result));
+    return fail_call(call, "no answer from %s: %s%s", target.url, curl_easy_strerror(result),
+                     call->body ? "\nThe change may have been made. It is safe to repeat." : "");
 }
 
 static enum exit_code judge(const struct admin_call *call)
@@ -171,11 +189,16 @@ static enum exit_code judge(const struct admin_call *call)
     if (call->status / 100 == 2 && is_result)
         return EXIT_DONE;
     if (call->status < 400 || !is_problem)
-        return fail(EXIT_UNKNOWN, "%s answered %ld, but not as onsale would: check the URL",
-                    url_setting.text, call->status);
+        return fail_call(call, "%s answered %ld, but not as onsale would: check the URL",
+                         call->target ? call->target->url : url_setting.text, call->status);
     if ((call->status == 404 && call->may_be_absent) || (call->status == 409 && call->may_conflict))
         return EXIT_DONE;
-    return fail_with_problem(call->status < 500 ? EXIT_REFUSED : EXIT_UNKNOWN, call->reply);
+    enum exit_code code = call->status < 500 ? EXIT_REFUSED : EXIT_UNKNOWN;
+
+    if (!call->fault)
+        return fail_with_problem(code, call->reply);
+    fault_set(call->fault, "%s", text_in(call->reply, "detail"));
+    return code;
 }
 
 enum exit_code admin_send(struct arena *arena, struct admin_call *call)

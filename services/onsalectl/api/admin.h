@@ -21,6 +21,9 @@ struct admin_call {
     bool is_public;     /* the route is not under /admin, and gets no key… */
     const char *key;    /* …unless it is given here */
     FILE *csv_sink;     /* takes a CSV reply as it arrives; the caller looks for write errors */
+    const struct target *target; /* optional: in place of ONSALE_URL */
+    struct fault *fault;         /* optional: takes a failure, which is then not reported */
+    long timeout_seconds;        /* optional */
 
     /* Filled by admin_send(). The arena owns the reply. */
     long status;
@@ -30,7 +33,7 @@ struct admin_call {
 
 extern struct setting admin_key_setting;
 
-/* Any result but EXIT_DONE has been reported, and is the command's. */
+/* Any result but EXIT_DONE has been reported, unless to `fault`, and is the command's. */
 MUST_CHECK enum exit_code admin_send(struct arena *arena, struct admin_call *call);
 /* Sends the call, and prints its reply. */
 MUST_CHECK enum exit_code admin_show(struct arena *arena, struct admin_call *call);

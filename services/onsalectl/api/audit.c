@@ -12,19 +12,25 @@ json_int_t audit_payments(const json_t *audit, const char *outcome)
     return count_in(json_object_get(audit, "payments"), outcome);
 }
 
-void audit_say(const json_t *audit)
+static void say_findings(const json_t *findings, const char *prefix)
 {
     size_t index;
-    json_t *problem;
+    json_t *finding;
 
-    say("Audit: %s. Payments: %lld applied, %lld with a refund due, %lld refunded.",
-        audit_is_clean(audit) ? "clean" : "FAILED", audit_payments(audit, "applied"),
-        audit_payments(audit, "refundDue"), audit_payments(audit, "refunded"));
-    json_array_foreach (json_object_get(audit, "problems"), index, problem) {
+    json_array_foreach (findings, index, finding) {
         const char *code = "problem";
         const char *detail = "";
 
-        json_unpack(problem, "{s?s s?s}", "code", &code, "detail", &detail);
-        say("  %s: %s", code, detail);
+        json_unpack(finding, "{s?s s?s}", "code", &code, "detail", &detail);
+        say("%s%s: %s", prefix, code, detail);
     }
+}
+
+void audit_say(const json_t *audit)
+{
+    say("Audit: %s. Payments: %lld applied, %lld with a refund due, %lld refunded.",
+        audit_is_clean(audit) ? "clean" : "FAILED", audit_payments(audit, "applied"),
+        audit_payments(audit, "refundDue"), audit_payments(audit, "refunded"));
+    say_findings(json_object_get(audit, "problems"), "  ");
+    say_findings(json_object_get(audit, "warnings"), "Warning, ");
 }

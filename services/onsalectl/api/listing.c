@@ -12,46 +12,56 @@
 #define PAGE_SIZE 10000
 
 struct gathering {
-    const char *name;
-    const char *event_id;
-    json_t *query; /* has `after` while another page is due */
     struct table table;
     struct buffer *json_items;
 };
 
-static void keep_item(struct arena *page, struct gathering *gathering, const json_t *item)
+enum exit_code listing_read(struct arena *arena, const char *event_id, const char *name,
+                            json_t *query, void (*take)(void *context, const json_t *item),
+                            void *context)
 {
-    if (output_is_json())
-        buffer_add_format(gathering->json_items, "%s\n  %s", gathering->json_items->size ? "," : "",
-                          output_compact_text(page, item));
-    else
-        table_add(&gathering->table, item);
+    enum exit_code code;
+
+    query = query ? query : json_keep_in(arena, json_object());
+    json_object_set_new(query, "limit", json_integer(PAGE_SIZE));
+    do {
+        struct arena *page = arena_create();
+        struct admin_call call = {"GET", event_id, arena_format(page, "/%s", name), .query = query};
+
+        code = admin_send(page, &call);
+        const json_t *items = json_object_get(call.reply, name);
+        json_t *next = json_object_get(call.reply, "next");
+
+        for (size_t i = 0; i < json_array_size(items); i++)
+            take(context, json_array_get(items, i));
+        if (json_is_string(next))
+            json_object_set(query, "after", next);
+        else
+            json_object_del(query, "after");
+        arena_destroy(page);
+    } while (code == EXIT_DONE && json_object_get(query, "after"));
+    return code;
 }
 
-static enum exit_code gather_page(struct gathering *gathering)
+static void keep_item(void *context, const json_t *item)
 {
-    struct arena *page = arena_create();
-    struct admin_call call = {"GET", gathering->event_id,
-                              arena_format(page, "/%s", gathering->name),
-                              .query = gathering->query};
-    enum exit_code code = admin_send(page, &call);
-    const json_t *items = json_object_get(call.reply, gathering->name);
-    json_t *next = json_object_get(call.reply, "next");
+    struct gathering *gathering = context;
 
-    for (size_t i = 0; i < json_array_size(items); i++)
-        keep_item(page, gathering, json_array_get(items, i));
-    if (json_is_string(next))
-        json_object_set(gathering->query, "after", next);
-    else
-        json_object_del(gathering->query, "after");
-    arena_destroy(page);
-    return code;
+    if (!output_is_json()) {
+        table_add(&gathering->table, item);
+        return;
+    }
+    struct arena *scratch = arena_create();
+
+    buffer_add_format(gathering->json_items, "%s\n  %s", gathering->json_items->size ? "," : "",
+                      output_compact_text(scratch, item));
+    arena_destroy(scratch);
 }
 
 enum exit_code listing_show(struct arena *arena, const struct listing *listing,
                             const char *event_id)
 {
-    json_t *query = json_keep_in(arena, json_pack("{si}", "limit", PAGE_SIZE));
+    json_t *query = json_keep_in(arena, json_object());
     struct fault fault = {0};
     struct currency currency = {0};
 
@@ -62,21 +72,18 @@ enum exit_code listing_show(struct arena *arena, const struct listing *listing,
 
     if (code != EXIT_DONE)
         return code;
-    struct gathering all = {listing->name, event_id, query,
-                            table_in(arena, listing->columns, &currency), buffer_in(arena)};
+    struct gathering all = {table_in(arena, listing->columns, &currency), buffer_in(arena)};
 
-    do {
-        if ((code = gather_page(&all)) != EXIT_DONE)
-            return code;
-    } while (json_object_get(query, "after"));
-
+    if ((code = listing_read(arena, event_id, listing->name, query, keep_item, &all)) != EXIT_DONE)
+        return code;
     if (output_is_json())
-        printf("{\"%s\": [%s\n]}\n", all.name, all.json_items->size ? all.json_items->data : "");
+        printf("{\"%s\": [%s\n]}\n", listing->name,
+               all.json_items->size ? all.json_items->data : "");
     else if (all.table.row_count)
         table_say(&all.table);
     else if (listing->when_empty)
         say("%s", listing->when_empty);
     else
-        say("There are no %s to list.", all.name);
+        say("There are no %s to list.", listing->name);
     return EXIT_DONE;
 }

@@ -1,4 +1,4 @@
-/* Prints a list whole, however many pages it has. */
+/* Reads or prints a list whole, however many pages it has. */
 #pragma once
 
 #include "services/onsalectl/cli/table.h"
@@ -13,3 +13,9 @@ struct listing {
 /* `event_id` is NULL for a list that is no event's. */
 MUST_CHECK enum exit_code listing_show(struct arena *arena, const struct listing *listing,
                                        const char *event_id);
+
+/* Passes on each item, page by page. `query` is optional. Any failure has been reported. */
+MUST_CHECK enum exit_code listing_read(struct arena *arena, const char *event_id, const char *name,
+                                       json_t *query,
+                                       void (*take)(void *context, const json_t *item),
+                                       void *context);

@@ -1,10 +1,11 @@
 #include "services/onsalectl/api/target.h"
 
 #include <arpa/inet.h>
+#include <netdb.h>
 
 #include "common/core/text.h"
 
-static bool is_loopback(const char *host)
+bool host_is_loopback(const char *host)
 {
     struct in_addr v4;
     struct in6_addr v6;
@@ -16,31 +17,31 @@ static bool is_loopback(const char *host)
     return text_equal(host, "localhost");
 }
 
-static bool parse(struct target *target, struct arena *arena, const char *text)
+bool target_parse(struct target *target, struct arena *arena, const char *url)
 {
-    size_t size = strlen(text);
+    size_t size = strlen(url);
 
-    while (size && text[size - 1] == '/')
+    while (size && url[size - 1] == '/')
         size--;
-    target->url = arena_copy(arena, text, size);
+    target->url = arena_copy(arena, url, size);
     target->uses_tls = text_after(target->url, "https://") != NULL;
     const char *authority = text_after(target->url, target->uses_tls ? "https://" : "http://");
 
-    if (!authority || strpbrk(authority, " @?#\\") || !text_is_printable(text, size))
+    if (!authority || strpbrk(authority, " @?#\\") || !text_is_printable(url, size))
         return false;
     target->prefix = strchrnul(authority, '/');
     target->authority = arena_copy(arena, authority, target->prefix - authority);
     if (!endpoint_parse(&target->endpoint, authority, target->prefix - authority,
                         target->uses_tls ? "443" : "80"))
         return false;
-    target->is_loopback = is_loopback(target->endpoint.host);
+    target->is_loopback = host_is_loopback(target->endpoint.host);
     return true;
 }
 
-static const char *check_url(const char *text)
+const char *check_target_url(const char *text)
 {
     struct arena *arena = arena_create();
-    bool sound = parse(&(struct target){0}, arena, text);
+    bool sound = target_parse(&(struct target){0}, arena, text);
 
     arena_destroy(arena);
     return sound ? NULL : "must be http://host[:port] or https://host[:port]";
@@ -49,7 +50,7 @@ static const char *check_url(const char *text)
 struct setting url_setting = {
     .name = "ONSALE_URL",
     .help = "where the API is, such as https://tickets.example.com",
-    .check = check_url,
+    .check = check_target_url,
 };
 
 struct flag url_flags[] = {
@@ -61,6 +62,25 @@ struct target target_read(struct arena *arena)
 {
     struct target target;
 
-    ASSERT(parse(&target, arena, url_setting.text));
+    ASSERT(target_parse(&target, arena, url_setting.text));
     return target;
+}
+
+static void free_addresses(void *addresses)
+{
+    freeaddrinfo(addresses);
+}
+
+const struct addrinfo *target_resolve(struct arena *arena, const struct target *target,
+                                      struct fault *fault)
+{
+    struct addrinfo *addresses;
+    int error = endpoint_resolve(&target->endpoint, &addresses);
+
+    if (error) {
+        fault_set(fault, "cannot find %s: %s", target->endpoint.host, gai_strerror(error));
+        return NULL;
+    }
+    arena_on_destroy(arena, free_addresses, addresses);
+    return addresses;
 }

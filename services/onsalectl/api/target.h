@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/core/address.h"
+#include "common/core/fields.h"
 #include "services/onsalectl/cli/command.h"
 
 struct target {
@@ -16,5 +17,13 @@ struct target {
 extern struct setting url_setting;
 extern struct flag url_flags[];
 
+/* For a setting or a flag. */
+const char *check_target_url(const char *text);
 /* After url_setting is loaded. */
 struct target target_read(struct arena *arena);
+MUST_CHECK bool target_parse(struct target *target, struct arena *arena, const char *url);
+/* The arena owns the addresses. NULL sets the fault. */
+const struct addrinfo *target_resolve(struct arena *arena, const struct target *target,
+                                      struct fault *fault);
+/* By its spelling alone. */
+bool host_is_loopback(const char *host);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "common/core/suggestion.h"
 #include "common/core/text.h"
-#include "services/onsalectl/cli/suggestion.h"
 
 bool arguments_take(char **arguments, const char *word)
 {

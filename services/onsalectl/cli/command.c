@@ -3,11 +3,13 @@
 #include <errno.h>
 
 #include "common/core/buffer.h"
+#include "common/core/setting_names.h"
+#include "common/core/suggestion.h"
 #include "common/core/text.h"
+#include "common/core/version.h"
 #include "services/onsalectl/cli/arguments.h"
 #include "services/onsalectl/cli/help.h"
 #include "services/onsalectl/cli/output.h"
-#include "services/onsalectl/cli/suggestion.h"
 
 static struct buffer *setting_faults;
 
@@ -48,6 +50,11 @@ static void note_setting_fault(const char *fault)
     buffer_add_format(setting_faults, "%s%s", setting_faults->size ? "\n" : "", fault);
 }
 
+static void warn_of_setting(const char *doubt)
+{
+    fprintf(stderr, "onsalectl: warning: %s\n", doubt);
+}
+
 static enum exit_code run(struct arena *arena, const struct command *command, char **arguments)
 {
     const char *operands[MAX_OPERANDS] = {0};
@@ -57,7 +64,10 @@ static enum exit_code run(struct arena *arena, const struct command *command, ch
     if (fault.found)
         return fail(EXIT_USAGE, "%s\nSee `onsalectl %s --help`.", fault.text, command->name);
     setting_faults = buffer_in(arena);
-    if (!settings_load(command->settings, note_setting_fault))
+    bool names_sound = command->reports_unknown_settings ||
+                       setting_names_check(note_setting_fault, warn_of_setting);
+
+    if (!settings_load(command->settings, note_setting_fault) || !names_sound)
         return fail(EXIT_USAGE, "%s", setting_faults->data);
     return command->run(arena, operands);
 }
@@ -70,6 +80,10 @@ static enum exit_code dispatch(struct arena *arena, const struct command *const 
     wants_help |= arguments_take(arguments, "-h");
     if (arguments_take(arguments, "--json"))
         output_use_json();
+    if (text_equal(arguments[0], "--version")) {
+        printf("onsalectl %s\n", RELEASE_VERSION);
+        return EXIT_DONE;
+    }
     if (text_equal(arguments[0], "help")) {
         wants_help = true;
         arguments++;

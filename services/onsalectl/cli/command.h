@@ -6,7 +6,7 @@
 
 #define MAX_OPERANDS 2
 #define MAX_FLAG_TABLES 3
-#define MAX_COMMAND_SETTINGS 6
+#define MAX_COMMAND_SETTINGS 8
 
 /* Scripts depend on these numbers. */
 enum exit_code {
@@ -46,6 +46,7 @@ struct command {
     struct operand operands[MAX_OPERANDS + 1];
     struct flag *flags[MAX_FLAG_TABLES + 1];
     struct setting *settings[MAX_COMMAND_SETTINGS + 1];
+    bool reports_unknown_settings; /* itself, and so runs in spite of a misspelt one */
     /* The arena lasts until the command returns. */
     enum exit_code (*run)(struct arena *arena, const char *const *operands);
 };

@@ -12,6 +12,7 @@ static const char *const failure_codes[] = {
 };
 
 static bool as_json;
+static bool has_document; /* a failure after it is told in words alone */
 
 void output_use_json(void)
 {
@@ -70,8 +71,9 @@ void say_members(const json_t *document)
 
 void output_document(const json_t *document)
 {
-    if (!as_json)
+    if (!as_json || has_document)
         return;
+    has_document = true;
     json_dumpf(document, stdout, JSON_INDENT(2) | SHORT_REALS);
     printf("\n");
 }
@@ -102,6 +104,11 @@ json_int_t count_in(const json_t *object, const char *name)
     return json_integer_value(json_object_get(object, name));
 }
 
+double number_in(const json_t *object, const char *name)
+{
+    return json_number_value(json_object_get(object, name));
+}
+
 const char *text_in(const json_t *object, const char *name)
 {
     const char *text = json_string_value(json_object_get(object, name));
@@ -121,8 +128,9 @@ enum exit_code fail(enum exit_code code, const char *format, ...)
     /* The detail may quote an argument that is not UTF-8, which jansson would refuse. */
     buffer_add_format(&document, "{\"code\": \"%s\", \"detail\": ", failure_codes[code]);
     buffer_add_json_text(&document, detail.data);
-    if (as_json)
+    if (as_json && !has_document)
         printf("%s}\n", document.data);
+    has_document = true;
     fprintf(stderr, "onsalectl: %s\n", detail.data);
     buffer_free(&document);
     buffer_free(&detail);

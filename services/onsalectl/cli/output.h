@@ -25,6 +25,8 @@ const char *output_compact_text(struct arena *arena, const json_t *value);
 void buffer_add_plainly(struct buffer *out, const json_t *value);
 /* An integer member, or 0. */
 json_int_t count_in(const json_t *object, const char *name);
+/* Any numeric member, or 0. */
+double number_in(const json_t *object, const char *name);
 /* A string member, or "-". */
 const char *text_in(const json_t *object, const char *name);
 

@@ -64,5 +64,7 @@ enum exit_code fail_with_problem(enum exit_code code, const json_t *problem)
     tell_member(problem, "seats");
     tell_member(problem, "most");
     tell_member(problem, "ticketIds");
+    tell_member(problem, "events");
+    tell_member(problem, "until");
     return code;
 }

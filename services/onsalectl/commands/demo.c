@@ -8,12 +8,14 @@
 #include "services/onsalectl/api/audit.h"
 #include "services/onsalectl/cli/output.h"
 #include "services/onsalectl/commands/commands.h"
-#include "services/onsalectl/demo/progress.h"
-#include "services/onsalectl/demo/read_back.h"
+#include "services/onsalectl/crowd/progress.h"
+#include "services/onsalectl/crowd/read_back.h"
+#include "services/onsalectl/demo/venue.h"
 
 #define KAFKA_WAIT_MS 10000
 #define ADMIT_PER_SECOND 2000
 #define MAX_ACTIVE 25000
+#define HOLD_SECONDS 300
 
 enum {
     SEATS,
@@ -28,7 +30,8 @@ static struct flag flags[] = {
     [SEATS] = {"seats", "N", "the size of the hall", "50000", .min = 1, .max = 1000000},
     [FANS] = {"fans", "N", "the size of the crowd", "100000", .min = 1, .max = 10000000},
     [SEED] = {"seed", "N", "fixes the fans' habits and party sizes", "1", .max = UINT32_MAX},
-    [CONNECTIONS] = {"connections", "N", "shared by the crowd", "128", .min = 1, .max = 10000},
+    [CONNECTIONS] = {"connections", "N", "for the line, and as many for the sale", "64", .min = 1,
+                     .max = 10000},
     [DEADLINE] = {"deadline", "SECONDS", "when to give up", "300", .min = 1, .max = 86400},
     [ALLOW_REMOTE] = {"allow-remote", .help = "run against a host that is not loopback"},
     {0},
@@ -41,10 +44,17 @@ static struct crowd_plan make_plan(struct arena *arena)
     random_hex(suffix, sizeof suffix);
     return (struct crowd_plan){
         .target = target_read(arena),
+        .queue_target = target_read(arena),
         .event_id = arena_format(arena, "demo-%s", suffix),
         .currency = "EUR",
-        .hall = hall_create(arena, flags[SEATS].number),
+        .hall = hall_create(arena),
+        .max_party = MAX_PARTY,
+        .hold_ms = HOLD_SECONDS * 1000,
         .fans = flags[FANS].number,
+        .habit_shares = {[HABIT_CONTESTS] = 10,
+                         [HABIT_RELEASES] = 2,
+                         [HABIT_QUITS] = 1,
+                         [HABIT_REPEATS_NOTICE] = 3},
         .connections = flags[CONNECTIONS].number,
         .seed = flags[SEED].number,
         .deadline_ms = flags[DEADLINE].number * 1000,
@@ -67,16 +77,16 @@ static enum exit_code check_plan(const struct crowd_plan *plan)
     return EXIT_DONE;
 }
 
-static enum exit_code set_up_event(struct arena *arena, const struct crowd_plan *plan)
+static enum exit_code set_up_event(struct arena *arena, const struct crowd_plan *plan,
+                                   const struct buffer *csv)
 {
-    json_t *settings = json_pack("{ss ss si s{si si}}", "name", "Demo on-sale", "currency",
-                                 plan->currency, "maxPerCustomer", MAX_PARTY, "queue",
-                                 "admitPerSecond", ADMIT_PER_SECOND, "maxActive", MAX_ACTIVE);
+    json_t *settings =
+        json_pack("{ss ss si si s{si si}}", "name", "Demo on-sale", "currency", plan->currency,
+                  "maxPerCustomer", MAX_PARTY, "holdSeconds", HOLD_SECONDS, "queue",
+                  "admitPerSecond", ADMIT_PER_SECOND, "maxActive", MAX_ACTIVE);
     struct admin_call event = {"PUT", plan->event_id, .json = json_keep_in(arena, settings)};
     struct admin_call seats = {"PUT", plan->event_id, "/seats", .media_type = "text/csv"};
-    struct buffer *csv = buffer_in(arena);
 
-    hall_write_csv(plan->hall, csv);
     seats.body = csv->data;
     seats.body_size = csv->size;
     enum exit_code code = admin_send(arena, &event);
@@ -98,15 +108,10 @@ static void say_tally(const struct crowd_plan *plan, const struct tally *tally)
 static json_t *report(const struct crowd_plan *plan, const struct tally *tally, const json_t *audit,
                       const struct read_back *kafka, bool ok)
 {
-    return json_pack("{sb ss sI sI sf s{sI sI sI sI sI sI sI sI sI} sO s{sI sI sI sI}}", "ok", ok,
-                     "eventId", plan->event_id, "seed", (json_int_t)plan->seed, "sold",
-                     (json_int_t)plan->hall->sold, "seconds", (double)tally->elapsed_ms / 1000,
-                     "crowd", "joined", tally->joined, "admitted", tally->admitted, "paid",
-                     tally->paid, "left", tally->left, "conflicts", tally->conflicts, "released",
-                     tally->released, "repeatedNotices", tally->repeated_notices, "requests",
-                     tally->requests, "retries", tally->retries, "audit", audit, "kafka", "orders",
-                     kafka->orders, "tickets", kafka->tickets, "repeats", kafka->repeats, "strays",
-                     kafka->strays);
+    return json_pack("{sb ss sI sI sf so sO so}", "ok", ok, "eventId", plan->event_id, "seed",
+                     (json_int_t)plan->seed, "sold", (json_int_t)plan->hall->sold, "seconds",
+                     (double)tally->elapsed_ms / 1000, "crowd", tally_describe(tally), "audit",
+                     audit, "kafka", read_back_describe(kafka));
 }
 
 static enum exit_code verify(struct arena *arena, const struct crowd_plan *plan,
@@ -121,8 +126,7 @@ static enum exit_code verify(struct arena *arena, const struct crowd_plan *plan,
     audit_say(audit.reply);
     struct read_back kafka = read_back_orders(tail, plan->event_id, outcome->paid_orders);
     bool ok = audit_is_clean(audit.reply) && audit_payments(audit.reply, "applied") == paid &&
-              audit_payments(audit.reply, "refundDue") == 0 && kafka.orders == paid &&
-              kafka.strays == 0;
+              audit_payments(audit.reply, "refundDue") == 0 && read_back_is_whole(&kafka, paid);
 
     say("Kafka: %" PRId64 " of %" PRId64 " paid orders read back, with %" PRId64
         " tickets; %" PRId64 " repeats, %" PRId64 " strays.",
@@ -136,8 +140,11 @@ static enum exit_code verify(struct arena *arena, const struct crowd_plan *plan,
 static enum exit_code demo(struct arena *arena, UNUSED const char *const *operands)
 {
     struct crowd_plan plan = make_plan(arena);
-    struct crowd_outcome outcome;
+    struct crowd_outcome outcome = crowd_outcome_in(arena, &plan);
+    struct buffer *csv = buffer_in(arena);
     struct fault fault = {0};
+
+    venue_build(flags[SEATS].number, plan.hall, csv);
     enum exit_code code = check_plan(&plan);
 
     if (code != EXIT_DONE)
@@ -146,10 +153,10 @@ static enum exit_code demo(struct arena *arena, UNUSED const char *const *operan
 
     if (!tail)
         return fail(EXIT_UNKNOWN, "%s", fault.text);
-    if ((code = set_up_event(arena, &plan)) != EXIT_DONE)
+    if ((code = set_up_event(arena, &plan, csv)) != EXIT_DONE)
         return code;
     say("On sale: %s, with %u seats for %u fans.", plan.event_id, plan.hall->size, plan.fans);
-    crowd_run(arena, &plan, &outcome);
+    crowd_run(&plan, &outcome);
     progress_finish(&plan, &outcome.tally);
     if (outcome.fault.found)
         return fail(EXIT_REFUSED, "%s failed: %s", plan.event_id, outcome.fault.text);
@@ -164,6 +171,6 @@ const struct command demo_command = {
                "orders back\nfrom Kafka. The event stays.",
     .flags = {flags, url_flags},
     .settings = {&url_setting, &admin_key_setting, &jwt_secret_setting, &webhook_secret_setting,
-                 &kafka_brokers_setting},
+                 KAFKA_SETTINGS},
     .run = demo,
 };

@@ -11,7 +11,7 @@ struct agenda {
     size_t capacity;
 };
 
-void agenda_add(struct agenda *agenda, struct fan *fan, int64_t due_ms);
+void agenda_add(struct agenda *agenda, struct fan *fan, int64_t due_us);
 /* Removes the earliest fan, if it is due. */
-struct fan *agenda_take_due(struct agenda *agenda, int64_t now_ms);
+struct fan *agenda_take_due(struct agenda *agenda, int64_t now_us);
 void agenda_free(struct agenda *agenda);

@@ -1,17 +1,10 @@
 #include "services/onsalectl/crowd/fan.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "common/core/clock.h"
 
 #define JWT_SECONDS 3600
-
-/* In a hundred fans. */
-static const unsigned habit_shares[] = {
-    [HABIT_NONE] = 84, [HABIT_CONTESTS] = 10,  [HABIT_RELEASES] = 2,
-    [HABIT_QUITS] = 1, [HABIT_PAYS_TWICE] = 3,
-};
 
 /* SplitMix64's output for this position, so that a fan's dice depend on no other fan's. */
 static uint64_t roll(uint64_t seed, uint64_t position)
@@ -23,14 +16,31 @@ static uint64_t roll(uint64_t seed, uint64_t position)
     return bits ^ bits >> 31;
 }
 
-void fan_arrive(struct crowd *crowd, struct fan *fan, uint32_t number)
+static enum habit habit_for(const struct crowd_plan *plan, uint64_t percentile)
 {
-    uint64_t dice = roll(crowd->plan->seed, number);
+    for (enum habit habit = 0; habit < HABIT_COUNT; habit++) {
+        if (percentile < plan->habit_shares[habit])
+            return habit;
+        percentile -= plan->habit_shares[habit];
+    }
+    return HABIT_NONE;
+}
 
-    *fan = (struct fan){&step_join, .number = number, .party_size = 1 + dice % MAX_PARTY};
-    for (dice = dice / MAX_PARTY % 100; dice >= habit_shares[fan->habit]; fan->habit++)
-        dice -= habit_shares[fan->habit];
+void fan_arrive(struct crowd *crowd, struct fan *fan, uint32_t number, int64_t due_us)
+{
+    const struct crowd_plan *plan = crowd->plan;
+    uint64_t dice = roll(plan->seed, number);
+
+    *fan = (struct fan){&step_join, .due_us = due_us, .number = number,
+                        .habit = habit_for(plan, dice / MAX_PARTY % 100),
+                        .party_size = 1 + dice % MAX_PARTY};
+    fan_diary(crowd, fan)->set_out_ms = diary_time(crowd, clock_steady_us());
+    crowd->fans_present++;
     crowd->fans_busy++;
+    if (plan->has_no_queue) {
+        crowd->tally->joined++;
+        fan->step = purchase_begin(crowd, fan, "");
+    }
 }
 
 static bool is_busy(const struct step *step)
@@ -40,19 +50,31 @@ static bool is_busy(const struct step *step)
 
 void fan_next(struct crowd *crowd, struct fan *fan, const struct step *step, int64_t delay_ms)
 {
+    /* A step without a request hands on whatever time it was kept waiting. */
+    if (delay_ms || fan->step->write)
+        fan->due_us = clock_steady_us() + delay_ms * 1000;
     crowd->fans_busy += is_busy(step) - is_busy(fan->step);
     fan->step = step;
-    /* A fan who can act at once goes ahead of any backlog of polls, as seats are held meanwhile. */
-    if (step)
-        agenda_add(&crowd->agenda, fan, delay_ms ? clock_steady_ms() + delay_ms : 0);
-    else
+    if (step) {
+        struct agenda *agendas = step->is_urgent ? crowd->urgent : crowd->ordinary;
+
+        agenda_add(&agendas[step->door], fan, fan->due_us);
+    } else {
+        crowd->fans_present--;
         fan_forget(fan);
+    }
+}
+
+void fan_leave(struct crowd *crowd, struct fan *fan)
+{
+    crowd->tally->left++;
+    fan_next(crowd, fan, crowd->plan->has_no_queue ? NULL : &step_leave, 0);
 }
 
 void fan_give_up(struct crowd *crowd, struct fan *fan)
 {
     crowd->fans_left--;
-    fan_next(crowd, fan, &step_leave, 0);
+    fan_leave(crowd, fan);
 }
 
 bool fan_indulges(const struct crowd *crowd, const struct fan *fan, enum habit habit)
@@ -62,12 +84,20 @@ bool fan_indulges(const struct crowd *crowd, const struct fan *fan, enum habit h
     return fan->habit == habit && crowd->fans_left > hall->size - hall->sold;
 }
 
+void crowd_name_customer(const struct crowd_plan *plan, uint32_t fan, char id[CUSTOMER_ID_SIZE])
+{
+    snprintf(id, CUSTOMER_ID_SIZE, "%s-fan-%u", plan->event_id, fan);
+}
+
+/* The JWT has no email, so there is nobody to mail. */
 void fan_sign_in(const struct crowd *crowd, const struct fan *fan, struct draft *draft)
 {
-    char claims[128];
+    char customer[CUSTOMER_ID_SIZE];
+    char claims[CUSTOMER_ID_SIZE + 48];
 
-    snprintf(claims, sizeof claims, "{\"sub\":\"%s-fan-%u\",\"exp\":%" PRId64 "}",
-             crowd->plan->event_id, fan->number, clock_wall_ms() / 1000 + JWT_SECONDS);
+    crowd_name_customer(crowd->plan, fan->number, customer);
+    snprintf(claims, sizeof claims, "{\"sub\":\"%s\",\"exp\":%lld}", customer,
+             (long long)clock_wall_ms() / 1000 + JWT_SECONDS);
     buffer_add_text(&draft->headers, "Authorization: Bearer ");
     jwt_sign(&draft->headers, &crowd->jwt_key, claims);
     buffer_add_text(&draft->headers, "\r\n");

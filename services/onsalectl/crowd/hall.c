@@ -1,55 +1,35 @@
 #include "services/onsalectl/crowd/hall.h"
 
-#include <inttypes.h>
-
-#define SEATS_PER_ROW 40
-#define ROWS_PER_SECTION 25
-#define TOP_PRICE 14950
-#define PRICE_STEP 200 /* from one section to the next */
-#define LOWEST_PRICE 3950
-
-struct seat {
-    uint32_t suitors;
-    bool sold;
-};
-
-struct address {
-    uint32_t section, row, number;
-};
-
-static struct address address_of(uint32_t seat)
+static struct lot *lot_at(const struct hall *hall, uint32_t index)
 {
-    uint32_t row = seat / SEATS_PER_ROW;
-
-    return (struct address){101 + row / ROWS_PER_SECTION, 1 + row % ROWS_PER_SECTION,
-                            1 + seat % SEATS_PER_ROW};
+    return (struct lot *)hall->lots->data + index;
 }
 
-static int64_t price_of(uint32_t seat)
+static bool has_room(const struct lot *lot)
 {
-    int64_t sections_ahead = seat / (SEATS_PER_ROW * ROWS_PER_SECTION);
-
-    return greatest(TOP_PRICE - PRICE_STEP * sections_ahead, LOWEST_PRICE);
+    return lot->sold + lot->suitors < lot->size;
 }
 
-struct hall *hall_create(struct arena *arena, uint32_t size)
+struct hall *hall_create(struct arena *arena)
 {
     struct hall *hall = arena_new(arena, struct hall);
 
-    hall->size = size;
-    hall->seats = arena_alloc(arena, size * sizeof *hall->seats);
+    hall->arena = arena;
+    hall->lots = buffer_in(arena);
     return hall;
 }
 
-void hall_write_csv(const struct hall *hall, struct buffer *csv)
+void hall_add(struct hall *hall, struct lot lot)
 {
-    buffer_add_text(csv, "section,row,number,price\n");
-    for (uint32_t seat = 0; seat < hall->size; seat++) {
-        struct address at = address_of(seat);
+    lot.name = arena_copy_text(hall->arena, lot.name);
+    lot.tier = lot.tier ? arena_copy_text(hall->arena, lot.tier) : NULL;
+    buffer_add(hall->lots, &lot, sizeof lot);
+    hall->size += lot.size;
+}
 
-        buffer_add_format(csv, "%u,%u,%u,%" PRId64 ".%02" PRId64 "\n", at.section, at.row,
-                          at.number, price_of(seat) / 100, price_of(seat) % 100);
-    }
+static bool may_share_a_hold(const struct lot *a, const struct lot *b)
+{
+    return a == b || (a->kind == LOT_SEAT && b->kind == LOT_SEAT);
 }
 
 struct party hall_choose(struct hall *hall, uint32_t size)
@@ -57,63 +37,103 @@ struct party hall_choose(struct hall *hall, uint32_t size)
     struct party party = {0};
 
     ASSERT(size <= MAX_PARTY);
-    for (; party.size < size && hall->best_free < hall->size; hall->best_free++) {
-        struct seat *seat = &hall->seats[hall->best_free];
+    while (party.size < size && hall->best_free < hall_lot_count(hall)) {
+        struct lot *lot = lot_at(hall, hall->best_free);
 
-        if (!seat->suitors && !seat->sold) {
-            seat->suitors++;
-            party.seats[party.size++] = hall->best_free;
+        if (!has_room(lot)) {
+            hall->best_free++;
+            continue;
         }
+        if (party.size && !may_share_a_hold(party_lot(hall, &party), lot))
+            break;
+        lot->suitors++;
+        party.lots[party.size++] = hall->best_free;
     }
     return hall->last_chosen = party;
 }
 
-struct party hall_contest(struct hall *hall)
+struct party hall_contest(struct hall *hall, uint32_t size)
 {
-    for (uint32_t i = 0; i < hall->last_chosen.size; i++)
-        hall->seats[hall->last_chosen.seats[i]].suitors++;
-    return hall->last_chosen;
+    struct party party = hall->last_chosen;
+
+    party.size = (uint32_t)least(party.size, size);
+    hall_pursue(hall, &party);
+    return party;
+}
+
+void hall_pursue(struct hall *hall, const struct party *party)
+{
+    for (uint32_t i = 0; i < party->size; i++)
+        lot_at(hall, party->lots[i])->suitors++;
 }
 
 void hall_give_up(struct hall *hall, const struct party *party)
 {
     for (uint32_t i = 0; i < party->size; i++) {
-        struct seat *seat = &hall->seats[party->seats[i]];
+        struct lot *lot = lot_at(hall, party->lots[i]);
 
-        ASSERT(seat->suitors);
-        if (--seat->suitors == 0 && !seat->sold && party->seats[i] < hall->best_free)
-            hall->best_free = party->seats[i];
+        ASSERT(lot->suitors);
+        lot->suitors--;
+        if (has_room(lot) && party->lots[i] < hall->best_free)
+            hall->best_free = party->lots[i];
     }
 }
 
 bool hall_sell(struct hall *hall, const struct party *party)
 {
     for (uint32_t i = 0; i < party->size; i++) {
-        struct seat *seat = &hall->seats[party->seats[i]];
+        struct lot *lot = lot_at(hall, party->lots[i]);
 
-        if (seat->sold)
+        if (lot->sold == lot->size)
             return false;
-        seat->sold = true;
-        seat->suitors--;
+        lot->sold++;
+        lot->suitors--;
         hall->sold++;
     }
     return true;
 }
 
-void party_write_ids(const struct party *party, struct buffer *out)
+const struct lot *party_lot(const struct hall *hall, const struct party *party)
 {
-    for (uint32_t i = 0; i < party->size; i++) {
-        struct address at = address_of(party->seats[i]);
+    ASSERT(party->size);
+    return lot_at(hall, party->lots[0]);
+}
 
-        buffer_add_format(out, "%s\"%u-%u-%u\"", i ? "," : "", at.section, at.row, at.number);
+void party_write_hold(const struct hall *hall, const struct party *party, bool accessible,
+                      struct buffer *out)
+{
+    const struct lot *lot = party_lot(hall, party);
+
+    switch (lot->kind) {
+    case LOT_SEAT:
+        for (uint32_t i = 0; i < party->size; i++) {
+            buffer_add_text(out, i ? "," : "{\"seats\":[");
+            buffer_add_json_text(out, lot_at(hall, party->lots[i])->name);
+        }
+        buffer_add_text(out, "]}");
+        break;
+    case LOT_AREA:
+        buffer_add_format(out, "{\"quantity\":%u,\"section\":", party->size);
+        buffer_add_json_text(out, lot->name);
+        buffer_add_text(out, accessible ? ",\"accessible\":true}" : "}");
+        break;
+    case LOT_SLOT:
+        buffer_add_text(out, "{\"slot\":");
+        buffer_add_json_text(out, lot->name);
+        buffer_add_text(out, ",\"tiers\":{");
+        buffer_add_json_text(out, lot->tier);
+        buffer_add_format(out, ":%u}}", party->size);
+        break;
     }
 }
 
-int64_t party_price(const struct party *party)
+int64_t party_price(const struct hall *hall, const struct party *party)
 {
     int64_t total = 0;
 
+    if (party_lot(hall, party)->price == PRICE_VARIES)
+        return PRICE_VARIES;
     for (uint32_t i = 0; i < party->size; i++)
-        total += price_of(party->seats[i]);
+        total += lot_at(hall, party->lots[i])->price;
     return total;
 }

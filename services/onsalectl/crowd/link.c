@@ -155,11 +155,10 @@ static bool begin_connecting(struct link *link)
     setsockopt(link->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     link->readable = event_new(loop_base(), link->fd, EV_READ | EV_PERSIST, on_readable, link);
     link->writable = event_new(loop_base(), link->fd, EV_WRITE, on_writable, link);
-    event_add(link->readable, &(struct timeval){.tv_sec = SILENCE_SECONDS});
     return connect(link->fd, address->ai_addr, address->ai_addrlen) == 0 || errno == EINPROGRESS;
 }
 
-void link_send(struct link *link, const struct buffer *request)
+void link_call(struct link *link, const struct buffer *request)
 {
     ASSERT(!link->request);
     link->request = request;
@@ -169,10 +168,13 @@ void link_send(struct link *link, const struct buffer *request)
     buffer_truncate(&link->header, 0);
     llhttp_init(&link->parser, HTTP_RESPONSE, &parser_settings);
     link->parser.data = link;
-    if (link->fd >= 0 || begin_connecting(link))
-        flush(link);
-    else
+    if (link->fd < 0 && !begin_connecting(link)) {
         timer_start(link->failure, 0);
+        return;
+    }
+    /* From now, or the time that the link lay idle would count against this request. */
+    event_add(link->readable, &(struct timeval){.tv_sec = SILENCE_SECONDS});
+    flush(link);
 }
 
 static void destroy(void *context)

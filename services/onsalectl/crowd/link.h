@@ -15,11 +15,11 @@ struct answer {
     struct buffer body;
 };
 
-/* Runs exactly once, never from inside link_send(). The link is free again by then. */
+/* Runs exactly once, never from inside link_call(). The link is free again by then. */
 typedef void answer_callback(void *context, const struct answer *answer);
 
 /* The addresses must last. The link goes with the arena, dropping any request on it. */
 MUST_CHECK struct link *link_create(struct arena *arena, const struct addrinfo *addresses,
                                     answer_callback *callback, void *context);
 /* The whole request must stay as it is until the answer. */
-void link_send(struct link *link, const struct buffer *request);
+void link_call(struct link *link, const struct buffer *request);

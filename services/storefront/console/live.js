@@ -73,16 +73,19 @@ function levers(queue, patch) {
 /** @param {string} eventId */
 function audit(eventId) {
   return errand("Run the audit", async () => {
-    const { ok, problems, payments } = await withKey(`/admin/events/${eventId}/audit`);
+    const { ok, problems, warnings, payments } = await withKey(`/admin/events/${eventId}/audit`);
     const counts =
       `Payments: ${count(payments.applied)} applied, ` +
       `${count(payments.refundDue)} with a refund due, ${count(payments.refunded)} refunded.`;
-    if (ok) return `The audit is clean. ${counts}`;
+    const cautions = warnings.map((/** @type {any} */ it) => h("p", {}, it.detail));
+    const clean = `The audit is clean. ${counts}`;
+    if (ok) return cautions.length ? notice("warning", h("p", {}, clean), ...cautions) : clean;
     const listed = problems.slice(0, 20).map((/** @type {any} */ it) => h("li", {}, it.detail));
     return notice(
       "bad",
       h("p", {}, `The audit found ${counted(problems.length, "problem")}. ${counts}`),
       h("ul", {}, ...listed),
+      ...cautions,
     );
   });
 }

@@ -22,7 +22,7 @@ class ContractError(AssertionError):
 
 @cache
 def project_contract():
-    return Contract(yaml.safe_load((CHECKOUT / "schema/openapi.yaml").read_text()))
+    return Contract(yaml.load((CHECKOUT / "schema/openapi.yaml").read_text(), yaml.CSafeLoader))
 
 
 class Contract:

@@ -23,6 +23,7 @@ class Member:
         self.should_run = False
         self.was_disturbed = False
         self.is_stopping = False
+        self._is_frozen = False
         self._checked_bytes = 0
 
     @property
@@ -42,10 +43,12 @@ class Member:
     def start(self, *, ready=True, **settings):
         """Starts the process and waits until it is ready, or with `ready=False` until it listens.
 
-        A service takes `settings` over the stack's, where None takes a setting away.
+        A service takes `settings` over the stack's, where None takes a setting away. One that need
+        not be ready skips its warm-up.
         """
         assert self.pid is None, f"{self.name} is already running"
         if isinstance(self.server, Service):
+            settings = settings if ready else {"ONSALE_WARM_UP_MS": 0} | settings
             self.server.overrides = {k: v if v is None else str(v) for k, v in settings.items()}
         else:
             assert not settings, "only a service takes settings"
@@ -62,9 +65,8 @@ class Member:
 
     def stop(self):
         """Stops the process in good order. A service must exit with 0, so a leak fails here."""
+        self.thaw()
         if not self.is_stopping:
-            # First: a SIGCONT during LeakSanitizer's last check cancels the stop that it waits for.
-            self.thaw()
             self.begin_stop()
         self.is_stopping = False
         process = self.server.process
@@ -79,7 +81,7 @@ class Member:
     def kill(self):
         """Ends the process and its children with SIGKILL."""
         self._expect_exit()
-        self.is_stopping = False
+        self.is_stopping = self._is_frozen = False
         self.server.process.kill()
 
     def restart(self, *, ready=True, **settings):
@@ -88,11 +90,15 @@ class Member:
 
     def freeze(self):
         """Suspends the process and its children; their connections stay open."""
-        self.was_disturbed = True
+        self.was_disturbed = self._is_frozen = True
         self.server.process.send_to_family(signal.SIGSTOP)
 
     def thaw(self):
-        self.server.process.send_to_family(signal.SIGCONT)
+        # Only if frozen: a SIGCONT during LeakSanitizer's last check hangs the process, since it
+        # cancels the stop that the check waits for.
+        if self._is_frozen:
+            self._is_frozen = False
+            self.server.process.send_to_family(signal.SIGCONT)
 
     @contextmanager
     def frozen(self):

@@ -12,6 +12,7 @@ by default the edge's.
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -67,11 +68,12 @@ class Buyer:
 
 
 class Sale:
-    def __init__(self, stack, seats=10, **settings):
+    def __init__(self, stack, seats=10, event_id=None, **settings):
         """Creates an event. `seats` is a count, or a seat file's text; `settings` are the API's."""
-        self.id = unique("gig")
+        self.id = event_id or unique("gig")
         self.admin_path = f"/admin/events/{self.id}"
         self.room_key = f"onsale:{{{self.id}}}:room"
+        self._payment_prefix = "pay"
         self._settings = stack.settings
         self._signer = stack.signer
         self._api = stack["edge"].client
@@ -80,6 +82,17 @@ class Sale:
         self._admin.put(self.admin_path, json=settings).expect(201)
         if seats:
             self.put_seats(seat_file(seats) if isinstance(seats, int) else seats).expect(200)
+
+    def rehearsal(self, **body):
+        """Returns a rehearsal that is a copy of this sale."""
+        rehearsal = copy(self)
+        rehearsal.id = unique("rehearsal")
+        rehearsal.admin_path = f"/admin/events/{rehearsal.id}"
+        rehearsal.room_key = f"onsale:{{{rehearsal.id}}}:room"
+        rehearsal._payment_prefix = "rehearsal"
+        body = {"copyOf": self.id} | body
+        self._admin.put(f"/admin/rehearsals/{rehearsal.id}", json=body).expect(201)
+        return rehearsal
 
     def buyer(self, **claims):
         """Returns a new customer, who has signed in and no more."""
@@ -145,7 +158,8 @@ class Sale:
 
     def pay(self, order, *, via=None, **fields):
         """Sends the notice of a new payment of the order's total, with `fields` changed."""
-        notice = self._signer.notice(payment_for(order) | fields)
+        payment = payment_for(order) | {"paymentId": unique(self._payment_prefix)}
+        notice = self._signer.notice(payment | fields)
         return (via or self._api).post(f"/orders/{order['orderId']}/confirm", **notice)
 
     def buy(self, buyer, *seats):
@@ -231,7 +245,8 @@ class Sale:
         """Asserts that the audit finds no problem, and counts these payments."""
         payments = {"applied": applied, "refundDue": refund_due, "refunded": 0}
         audit = self.audit()
-        assert audit == {"ok": True, "problems": [], "payments": payments}, (audit, payments)
+        sound = {"ok": True, "problems": [], "warnings": [], "payments": payments}
+        assert audit == sound, (audit, payments)
 
     def collide(self, calls):
         """Makes the calls meet inside PostgreSQL, and returns their results.

@@ -50,6 +50,7 @@ class StripeDouble:
     """
 
     def __init__(self):
+        self.secret_keys = {SECRET_KEY}
         self.sessions = {}
         self.intents = {}
         self.refunds = []
@@ -113,7 +114,7 @@ class StripeDouble:
         return None if fault == "cut" else result
 
     def _answer_without_running(self, call):
-        if call.headers.get("Authorization") != f"Bearer {SECRET_KEY}":
+        if call.headers.get("Authorization") not in {f"Bearer {key}" for key in self.secret_keys}:
             return _error(401)
         if call.key not in self.results_by_key:
             return None

@@ -1,0 +1,125 @@
+/*
+ * Only properties that say how to connect are let through: the others could undo what the promises
+ * rest on, such as `acks`. A fault is told by its line's number, since any text may be a secret.
+ */
+#include "common/kafka/security.h"
+
+#include "common/core/fields.h"
+#include "common/core/text.h"
+#include "common/kafka/kafka.h"
+
+static const char *const allowed_prefixes[] = {
+    "security.protocol", "ssl.", "sasl.", "enable.ssl.", "client.id", "client.rack",
+};
+
+struct families {
+    bool ssl, sasl;
+};
+
+static bool is_allowed(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(allowed_prefixes); i++) {
+        if (text_after(name, allowed_prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
+static const char *apply_line(rd_kafka_conf_t *configuration, char *line, struct families *used)
+{
+    char complaint[256]; /* never shown: it quotes the value */
+    char *equals = strchr(line, '=');
+
+    if (!*line || *line == '#')
+        return NULL;
+    if (!equals)
+        return "is not name=value";
+    *equals = '\0';
+    const char *name = text_trim(line);
+
+    if (!is_allowed(name))
+        return "may set only security.protocol, ssl.*, sasl.*, enable.ssl.*, client.id or "
+               "client.rack";
+    used->ssl = used->ssl || text_after(name, "ssl.");
+    used->sasl = used->sasl || text_after(name, "sasl.");
+    rd_kafka_conf_res_t result =
+        rd_kafka_conf_set(configuration, name, text_trim(equals + 1), complaint, sizeof complaint);
+
+    if (result == RD_KAFKA_CONF_UNKNOWN)
+        return "names a property that librdkafka does not know: see its CONFIGURATION.md";
+    return result == RD_KAFKA_CONF_OK ? NULL
+                                      : "is refused by librdkafka: see its CONFIGURATION.md, as "
+                                        "Java's properties and values differ";
+}
+
+/* The library would ignore them, and speak in the clear. */
+static void check_protocol(const rd_kafka_conf_t *configuration, struct families used,
+                           struct fault *fault)
+{
+    char protocol[32] = "";
+    size_t size = sizeof protocol;
+
+    rd_kafka_conf_get(configuration, "security.protocol", protocol, &size);
+    if ((used.ssl && !strstr(protocol, "ssl")) || (used.sasl && !text_after(protocol, "sasl")))
+        fault_set(fault, "sets properties that security.protocol=%s ignores: set that to %s",
+                  protocol, used.sasl ? "sasl_ssl" : "ssl");
+}
+
+static void apply(rd_kafka_conf_t *configuration, const char *text, struct fault *fault)
+{
+    struct arena *arena = arena_create();
+    struct families used = {0};
+
+    for (int number = 1; *text; number++) {
+        size_t size = strcspn(text, "\n");
+        char *line = text_trim(arena_copy(arena, text, size));
+        const char *wrong = apply_line(configuration, line, &used);
+
+        if (wrong)
+            fault_set(fault, "line %d %s", number, wrong);
+        text += size + (text[size] == '\n');
+    }
+    check_protocol(configuration, used, fault);
+    arena_destroy(arena);
+}
+
+/* Files and credentials are looked at only when a client is made. This one knows no broker. */
+static const char *check_properties(const char *text)
+{
+    static struct fault fault;
+    char complaint[256];
+    rd_kafka_t *trial = NULL;
+
+    if (!*text)
+        return NULL;
+    rd_kafka_conf_t *configuration = rd_kafka_conf_new();
+
+    rd_kafka_conf_set_log_cb(configuration, NULL);
+    apply(configuration, text, &fault);
+    if (!fault.found)
+        trial = rd_kafka_new(RD_KAFKA_PRODUCER, configuration, complaint, sizeof complaint);
+    if (trial) {
+        rd_kafka_destroy(trial);
+        return NULL;
+    }
+    if (!fault.found)
+        fault_set(&fault, "cannot be used: %s", complaint);
+    rd_kafka_conf_destroy(configuration);
+    return fault.text;
+}
+
+struct setting kafka_properties_setting = {
+    .name = "ONSALE_KAFKA_PROPERTIES",
+    .help = "librdkafka's properties for TLS and SASL, one name=value a line",
+    .fallback = "",
+    .secret = true,
+    .check = check_properties,
+};
+
+void security_configure(rd_kafka_conf_t *configuration)
+{
+    struct fault fault = {0};
+
+    apply(configuration, kafka_properties_setting.text, &fault);
+    ASSERT(!fault.found);
+}

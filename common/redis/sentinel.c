@@ -1,0 +1,127 @@
+/*
+ * Every Sentinel is asked four times a second, each on a link of its own, so a dead or frozen one
+ * delays nothing, and a failover is followed whether or not the old primary still answers.
+ * Sentinels number their failovers, and where they disagree the highest number wins.
+ */
+#include "common/redis/sentinel.h"
+
+#include "common/core/log.h"
+#include "common/core/loop.h"
+#include "common/core/text.h"
+#include "common/redis/url.h"
+
+#define ASK_PERIOD_MS 250
+
+static struct sentinel {
+    struct link link;
+    int64_t epoch;
+    struct endpoint named;
+} sentinels[MAX_URL_HOSTS];
+
+static struct link_kind sentinel_kind, primary_kind;
+static struct link *primary;
+static int64_t followed_epoch = -1;
+
+static bool primary_is_vouched_for(void)
+{
+    for (size_t i = 0; i < redis_url.host_count; i++) {
+        if (link_is_ready(&sentinels[i].link) && link_leads_to(primary, &sentinels[i].named))
+            return true;
+    }
+    return false;
+}
+
+static void consider(const struct sentinel *sentinel)
+{
+    if (link_leads_to(primary, &sentinel->named)) {
+        followed_epoch = greatest(followed_epoch, sentinel->epoch);
+        return;
+    }
+    /* Sentinels that were set up afresh count from 0 again, so a lost primary yields to any. */
+    if (sentinel->epoch <= followed_epoch &&
+        (link_is_ready(primary) || primary->failures == 0 || primary_is_vouched_for()))
+        return;
+    followed_epoch = sentinel->epoch;
+    log_info("a Sentinel names a new primary", LOG_NUMBER("epoch", followed_epoch));
+    link_open(primary, &primary_kind, &sentinel->named);
+}
+
+static void on_epoch(void *context, const struct redis_reply *reply)
+{
+    struct sentinel *sentinel = context;
+
+    sentinel->epoch = redis_integer(redis_field(reply, "config-epoch"));
+}
+
+static void on_address(void *context, const struct redis_reply *reply)
+{
+    struct sentinel *sentinel = context;
+
+    if (redis_endpoint(reply, "", &sentinel->named))
+        consider(sentinel);
+}
+
+static void ask_about_primary(struct link *link, const char *question, redis_callback *callback)
+{
+    struct redis_command *command = redis_command("SENTINEL");
+
+    redis_add(command, question);
+    redis_add(command, redis_url.primary_name);
+    link_ask(link, command, callback, link); /* a sentinel starts with its link */
+}
+
+/* MASTER gives the old address until a failover's very end, but its epoch changes in time. */
+static void ask(struct link *link)
+{
+    ask_about_primary(link, "MASTER", on_epoch);
+    ask_about_primary(link, "GET-MASTER-ADDR-BY-NAME", on_address);
+}
+
+static void ask_all(UNUSED void *context)
+{
+    for (size_t i = 0; i < redis_url.host_count; i++) {
+        if (link_is_ready(&sentinels[i].link) && sentinels[i].link.waiting_count == 0)
+            ask(&sentinels[i].link);
+    }
+}
+
+static bool drop_sentinel(struct link *link, struct redis_command *command, const char *error)
+{
+    command_complete(command, NULL);
+    link_drop(link, error);
+    return true;
+}
+
+static void on_role(UNUSED void *context, const struct redis_reply *reply)
+{
+    if (reply && !text_equal(redis_text(redis_item(reply, 0)), "master"))
+        link_drop(primary, "the Sentinels name it, but its role is not master");
+}
+
+static void confirm_role(struct link *link)
+{
+    link_ask(link, redis_command("ROLE"), on_role, NULL);
+}
+
+static void on_primary_lost(void)
+{
+    ask_all(NULL);
+}
+
+void sentinel_start(struct link *link, const struct link_kind *login)
+{
+    primary = link;
+    primary_kind = *login;
+    primary_kind.greet = confirm_role;
+    primary_kind.on_lost = on_primary_lost;
+    sentinel_kind = (struct link_kind){
+        .name = "a Sentinel",
+        .user = redis_sentinel_user_setting.text,
+        .password = redis_sentinel_password_setting.text,
+        .greet = ask,
+        .take_refused = drop_sentinel,
+    };
+    for (size_t i = 0; i < redis_url.host_count; i++)
+        link_open(&sentinels[i].link, &sentinel_kind, &redis_url.hosts[i]);
+    loop_every(ASK_PERIOD_MS, ask_all, NULL);
+}

@@ -1,0 +1,217 @@
+# The whole system on one machine. It reads its secrets from .env beside this file, and has no
+# default for any. See docs/installing.md.
+name: onsale
+
+# Docker's default keeps every line, and a large sale would fill the database's disk.
+x-logging: &logging { driver: local }
+
+x-confined: &confined
+  logging: *logging
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  pull_policy: never # the images are built here, and these names are not ours in any registry
+  restart: unless-stopped
+  stop_grace_period: 15s
+  ulimits:
+    nofile: 131072
+
+x-checks: &checks
+  interval: 5s
+  timeout: 10s
+  retries: 3
+  start_period: 2m
+
+x-service: &service
+  <<: *confined
+  image: onsale:local
+  healthcheck:
+    <<: *checks
+    test: [CMD, onsale-probe, "8080"]
+
+x-edge: &edge
+  <<: *confined
+  image: onsale-edge:local
+  healthcheck:
+    <<: *checks
+    test: [CMD, onsale-probe, "8081"]
+  # nginx looks their addresses up once, so it restarts with them.
+  depends_on:
+    queue-service: { condition: service_healthy, restart: true }
+    booking-service: { condition: service_healthy, restart: true }
+
+x-conditions:
+  - &healthy { condition: service_healthy }
+  - &done { condition: service_completed_successfully }
+
+x-settings:
+  - &postgres
+    ONSALE_POSTGRES_URL: postgresql://onsale:${POSTGRES_PASSWORD:?see docs/installing.md}@postgres/onsale
+  - &redis
+    ONSALE_REDIS_URL: redis://redis:6379
+  - &kafka
+    ONSALE_KAFKA_BROKERS: kafka:9092
+  - &upstreams
+    ONSALE_QUEUE_URL: http://queue-service:8080
+    ONSALE_BOOKING_URL: http://booking-service:8080
+  - &public-url
+    ONSALE_PUBLIC_URL: ${ONSALE_PUBLIC_URL:-http://127.0.0.1:${SHOP_PORT:-8080}}
+  - &admin-key
+    ONSALE_ADMIN_KEY: ${ONSALE_ADMIN_KEY:?see docs/installing.md}
+  - &jwt-secret
+    ONSALE_JWT_SECRET: ${ONSALE_JWT_SECRET:?see docs/installing.md}
+  - &secret-key
+    ONSALE_SECRET_KEY: ${ONSALE_SECRET_KEY:?see docs/installing.md}
+  - &webhook-secret
+    ONSALE_WEBHOOK_SECRET: ${ONSALE_WEBHOOK_SECRET:?see docs/installing.md}
+
+# A setting with no value is passed on if .env has it.
+services:
+  postgres:
+    image: postgres:15-bookworm
+    command: [postgres, -c, max_connections=300, -c, shared_buffers=256MB]
+    environment:
+      POSTGRES_USER: onsale
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?see docs/installing.md}
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    logging: *logging
+    shm_size: 256m
+    restart: unless-stopped
+    healthcheck:
+      <<: *checks
+      # Over TCP, which the server that makes the database at first start does not offer.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=onsale]
+
+  redis:
+    image: redis:7-bookworm
+    command: [redis-server, --appendonly, "yes", --save, "", --maxmemory-policy, noeviction]
+    volumes: ["redis:/data"]
+    logging: *logging
+    restart: unless-stopped
+    healthcheck:
+      <<: *checks
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+
+  kafka:
+    image: apache/kafka:4.1.2
+    environment:
+      KAFKA_NODE_ID: "1"
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LISTENERS: PLAINTEXT://:9092,CONTROLLER://:9093
+      KAFKA_ADVERTISED_LISTENERS: PLAINTEXT://kafka:9092
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+      KAFKA_NUM_PARTITIONS: "3"
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: "1"
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: "1"
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: "1"
+    volumes: ["kafka:/var/lib/kafka/data"]
+    logging: *logging
+    restart: unless-stopped
+    healthcheck:
+      <<: *checks
+      test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/9092"] # Kafka's own tools each start a JVM
+
+  migrate:
+    <<: *confined
+    image: onsale:local
+    build: { context: ../.., dockerfile: deploy/docker/Dockerfile, target: onsale }
+    pull_policy: build
+    restart: "no"
+    command: [onsalectl, migrate]
+    environment: *postgres
+    depends_on: { postgres: *healthy }
+
+  queue-service:
+    <<: *service
+    command: [queue-service]
+    environment: &queue-settings
+      <<: [*redis, *jwt-secret, *secret-key]
+      ONSALE_JWT_SECRET_ALSO:
+      ONSALE_SECRET_KEY_ALSO:
+      ONSALE_CORS_ORIGINS:
+      # Only the edge, and through it a proxy on this machine, can reach the service.
+      ONSALE_TRUSTED_PROXIES: ${ONSALE_TRUSTED_PROXIES:-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
+    depends_on: { redis: *healthy }
+
+  admitter:
+    <<: *service
+    command: [admitter]
+    environment: *redis
+    depends_on: { redis: *healthy }
+
+  booking-service:
+    <<: *service
+    command: [booking-service]
+    environment: &booking-settings
+      <<: [*postgres, *redis, *public-url, *admin-key, *jwt-secret, *secret-key, *webhook-secret]
+      ONSALE_SCANNER_KEY:
+      ONSALE_PAYMENT_PROVIDER:
+      ONSALE_PAYMENT_URL:
+      ONSALE_STRIPE_SECRET_KEY:
+      ONSALE_STRIPE_WEBHOOK_SECRET:
+      ONSALE_CORS_ORIGINS:
+      ONSALE_ADMIN_KEY_ALSO:
+      ONSALE_JWT_SECRET_ALSO:
+      ONSALE_SCANNER_KEY_ALSO:
+      ONSALE_SECRET_KEY_ALSO:
+      ONSALE_STRIPE_WEBHOOK_SECRET_ALSO:
+      ONSALE_WEBHOOK_SECRET_ALSO:
+    depends_on: { migrate: *done, redis: *healthy }
+
+  outbox-relay:
+    <<: *service
+    command: [outbox-relay]
+    environment:
+      <<: [*postgres, *kafka]
+    depends_on: { migrate: *done, kafka: *healthy }
+
+  ticket-service:
+    <<: *service
+    command: [ticket-service]
+    environment:
+      <<: [*postgres, *kafka, *secret-key]
+      ONSALE_SECRET_KEY_ALSO:
+    depends_on: { migrate: *done, kafka: *healthy }
+
+  email-service:
+    <<: *service
+    command: [email-service]
+    environment: &email-settings
+      <<: [*postgres, *kafka, *public-url]
+      ONSALE_SMTP_URL:
+      ONSALE_MAIL_FROM:
+    depends_on: { migrate: *done, kafka: *healthy }
+
+  edge:
+    <<: *edge
+    build: { context: ../.., dockerfile: deploy/docker/Dockerfile, target: onsale-edge }
+    pull_policy: build
+    environment: *upstreams
+    ports: ["127.0.0.1:${SHOP_PORT:-8080}:8080"]
+
+  # The operator's way in, which no public proxy should lead to.
+  admin-edge:
+    <<: *edge
+    environment:
+      <<: *upstreams
+      ONSALE_EDGE_ADMIN: "yes"
+    ports: ["127.0.0.1:${ADMIN_PORT:-8090}:8080"]
+
+  # docker compose run --rm onsalectl COMMAND
+  onsalectl:
+    <<: *confined
+    image: onsale:local
+    profiles: [tools]
+    restart: "no"
+    entrypoint: [onsalectl]
+    environment:
+      <<: [*booking-settings, *queue-settings, *email-settings, *upstreams] # all, for `doctor`
+      ONSALE_URL: http://admin-edge:8080
+
+volumes:
+  postgres:
+  redis:
+  kafka:

@@ -1,0 +1,214 @@
+#!/bin/bash
+# onsale-edge: nginx in the foreground, with the routing that the local stack has too.
+#
+# It fills in the templates and copies the pages into a folder of its own under $TMPDIR, and then
+# stays as nginx's parent, because nginx takes SIGTERM as an order to drop what is in flight.
+set -euo pipefail
+
+# make fills in the version, and for a checkout's copy the two folders.
+version=unknown
+prefix=$(dirname "$(readlink -f "$0")")/..
+templates=$prefix/share/onsale/edge
+pages=$prefix/share/onsale/pages
+
+readonly MOST_WORKERS=4 MOST_CONNECTIONS=65536
+readonly HOST='([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])' PORT='([1-9][0-9]{0,4})'
+readonly SETTINGS=(ONSALE_LISTEN ONSALE_QUEUE_URL ONSALE_BOOKING_URL ONSALE_DRAIN_MS
+    ONSALE_EDGE_ADMIN ONSALE_EDGE_BRAND_DIR ONSALE_EDGE_PROBE_LISTEN)
+PATH=$PATH:/usr/sbin
+
+declare -A values # for each @{name} of the templates
+is_sound=true
+
+print_help() {
+    cat <<HELP
+Usage: onsale-edge [--help | --version]
+
+Serves the pages, routes the API to queue-service and booking-service, and caches public replies.
+
+Settings, from the environment:
+  ONSALE_LISTEN
+      the host:port to serve HTTP on (default 127.0.0.1:8080)
+  ONSALE_QUEUE_URL
+      queue-service, as http://host:port; several with commas between them (required)
+  ONSALE_BOOKING_URL
+      booking-service, as http://host:port; several with commas between them (required)
+  ONSALE_EDGE_ADMIN
+      yes to route /admin and the console too (default no)
+  ONSALE_EDGE_PROBE_LISTEN
+      a second host:port, which alone answers /healthz and /readyz
+  ONSALE_EDGE_BRAND_DIR
+      a folder with your brand.json, and the files to serve under /brand/
+  ONSALE_DRAIN_MS
+      how long to keep taking requests after SIGTERM, while proxies learn of it (default 250)
+HELP
+}
+
+log() {
+    printf '{"time":"%s","level":"%s","service":"edge","message":"%s"}\n' \
+        "$(date -u +%FT%T.%3NZ)" "$1" "$2" >&2
+}
+
+refuse() {
+    log fatal "$1"
+    is_sound=false
+}
+
+is_address() {
+    [[ $1 =~ ^$HOST:$PORT$ ]] && ((BASH_REMATCH[2] < 65536))
+}
+
+# read_address VALUE_NAME SETTING [DEFAULT]
+read_address() {
+    values[$1]=${!2:-${3:-}}
+    [[ -z ${values[$1]} ]] || is_address "${values[$1]}" ||
+        refuse "$2 must be host:port, such as 127.0.0.1:8080"
+}
+
+# read_servers VALUE_NAME SETTING
+read_servers() {
+    local urls url address
+    IFS=', ' read -ra urls <<<"${!2:-}"
+    ((${#urls[@]} > 0)) || refuse "$2 is required: where the service is, as http://host:port"
+    # One address may stand for many replicas, and nginx tries a request once for each server.
+    ((${#urls[@]} != 1)) || urls+=("${urls[0]}")
+    for url in "${urls[@]}"; do
+        address=${url#http://}
+        address=${address%/}
+        [[ ! $address =~ ^$HOST$ ]] || address+=:80
+        if [[ $url != http://* ]] || ! is_address "$address"; then
+            refuse "$2 must be http://host:port with no path, or several with commas between them"
+            return
+        fi
+        values[$1]+="server $address max_fails=0; "
+    done
+}
+
+# Prints the nearest of SETTINGS to a name, after Levenshtein's distance from it.
+nearest_setting() {
+    printf '%s\n' "${SETTINGS[@]}" | awk -v typed="$1" '
+        function least(a, b) { return a < b ? a : b }
+        {
+            for (j = 0; j <= length($0); j++) row[j] = j
+            for (i = 1; i <= length(typed); i++) {
+                diagonal = row[0]++
+                for (j = 1; j <= length($0); j++) {
+                    replacing = diagonal + (substr(typed, i, 1) != substr($0, j, 1))
+                    diagonal = row[j]
+                    row[j] = least(replacing, least(row[j], row[j - 1]) + 1)
+                }
+            }
+            if (NR == 1 || row[length($0)] < distance) { distance = row[length($0)]; nearest = $0 }
+        }
+        END { print distance, nearest }'
+}
+
+# The other programs' settings may be here too, and none is within two letters of ours.
+check_names() {
+    local name distance nearest
+    for name in $(compgen -e); do
+        [[ ${name^^} == ONSALE_* && " ${SETTINGS[*]} " != *" $name "* ]] || continue
+        # Kubernetes sets these, for a Service called onsale-edge.
+        [[ ! $name =~ _(SERVICE_HOST|PORT)(_|$) ]] || continue
+        read -r distance nearest <<<"$(nearest_setting "${name^^}")"
+        if ((distance <= 2)) || [[ ${name^^} == ONSALE_EDGE_* ]]; then
+            refuse "$name is not a setting. Did you mean $nearest? Rename it, or unset it"
+        fi
+    done
+}
+
+read_settings() {
+    check_names
+    read_address listen ONSALE_LISTEN 127.0.0.1:8080
+    read_address probe_listen ONSALE_EDGE_PROBE_LISTEN
+    [[ ${values[probe_listen]} != "${values[listen]}" ]] ||
+        refuse "ONSALE_EDGE_PROBE_LISTEN must differ from ONSALE_LISTEN"
+    values[probe_server]=${values[probe_listen]:+include nginx-probes.conf;}
+    read_servers queue_servers ONSALE_QUEUE_URL
+    read_servers booking_servers ONSALE_BOOKING_URL
+    case ${ONSALE_EDGE_ADMIN:-no} in
+    yes) values[public_rules]= ;;
+    no) values[public_rules]='include nginx-public.conf;' ;;
+    *) refuse "ONSALE_EDGE_ADMIN must be yes or no" ;;
+    esac
+    brand=${ONSALE_EDGE_BRAND_DIR:-}
+    [[ -z $brand || -r $brand/brand.json ]] ||
+        refuse "ONSALE_EDGE_BRAND_DIR must be a folder with a readable brand.json in it"
+    drain_ms=${ONSALE_DRAIN_MS:-250}
+    if [[ ! $drain_ms =~ ^(0|[1-9][0-9]{0,5})$ ]] || ((drain_ms > 600000)); then
+        refuse "ONSALE_DRAIN_MS must be a whole number from 0 to 600000"
+    fi
+}
+
+fit_the_machine() {
+    local cores descriptors
+    cores=$(nproc)
+    descriptors=$(ulimit -Hn)
+    ulimit -Sn "$descriptors"
+    values[workers]=$((cores < MOST_WORKERS ? cores : MOST_WORKERS))
+    values[connections]=$((descriptors < MOST_CONNECTIONS ? descriptors : MOST_CONNECTIONS))
+    values[user_directive]=
+    ((EUID != 0)) || values[user_directive]="user nobody $(id -gn nobody);"
+}
+
+fill_home() {
+    local template text name
+    for template in "$templates"/nginx*.conf; do
+        text=$(<"$template")
+        for name in "${!values[@]}"; do
+            text=${text//"@{$name}"/"${values[$name]}"}
+        done
+        printf '%s\n' "$text" >"$home/${template##*/}"
+    done
+    cp -R --no-preserve=mode "$pages" "$home/pages"
+    if [[ -n $brand ]]; then
+        mkdir "$home/pages/brand"
+        cp -RL --no-preserve=mode "$brand"/* "$home/pages/brand"
+        cp "$brand/brand.json" "$home/pages"
+    fi
+    chmod -R a+rX "$home/pages"
+    chmod 711 "$home"
+}
+
+stop() {
+    trap '' TERM INT
+    log info stopping
+    : >"$home/stopping"
+    sleep "${drain_ms}e-3"
+    # Until it has written this file, nginx would not hear the signal.
+    while [[ ! -s $home/nginx.pid ]] && kill -0 "$nginx" 2>/dev/null; do
+        sleep 0.02
+    done
+    kill -QUIT "$nginx" 2>/dev/null || true
+    wait "$nginx"
+    log info stopped
+    exit 0
+}
+
+case $* in
+'') ;;
+--help | -h) print_help && exit ;;
+--version) echo "onsale-edge $version" && exit ;;
+*) echo "onsale-edge takes no arguments, only settings from the environment: see --help" >&2 && exit 2 ;;
+esac
+
+read_settings
+$is_sound || exit 2
+if ! command -v nginx >/dev/null; then
+    log fatal "nginx is not installed (Debian's package is nginx-light)"
+    exit 1
+fi
+if ! home=$(mktemp -d --tmpdir onsale-edge.XXXXXX 2>/dev/null); then
+    log fatal "TMPDIR, or /tmp without it, must be a folder that this user can write to"
+    exit 1
+fi
+home=$(readlink -f "$home")
+trap 'rm -rf "$home"' EXIT
+trap 'exit 0' TERM INT
+fit_the_machine
+fill_home
+cd "$home"
+nginx -p ./ -c nginx.conf -e stderr &
+nginx=$!
+trap stop TERM INT
+wait "$nginx"

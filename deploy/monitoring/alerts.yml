@@ -1,0 +1,223 @@
+# `runbook` is a place in the manual. `page` is for what stops a sale or risks money; `ticket` can
+# wait for working hours, except during an on-sale. They expect `job` to be the service's name.
+groups:
+  - name: onsale-services
+    rules:
+      - alert: OnsaleServiceDown
+        expr: |
+          max by (job) (onsale_ready) == 0
+          or absent(onsale_ready{job="queue-service"})
+          or absent(onsale_ready{job="admitter"})
+          or absent(onsale_ready{job="booking-service"})
+          or absent(onsale_ready{job="outbox-relay"})
+          or absent(onsale_ready{job="ticket-service"})
+          or absent(onsale_ready{job="email-service"})
+        for: 30s
+        labels: {severity: page}
+        annotations:
+          summary: No replica of {{ $labels.job }} is ready.
+          runbook: docs/runbook.md#onsaleservicedown
+
+      - alert: OnsaleReplicaDown
+        expr: |
+          min by (job, instance) (
+            onsale_ready or on (job, instance)
+            up{job=~"admitter|outbox-relay|(queue|booking|ticket|email)-service"}
+          ) == 0
+        for: 3m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} is not ready, or does not answer."
+          runbook: docs/runbook.md#onsalereplicadown
+
+      - alert: OnsaleRedisTrouble
+        expr: |
+          min by (job) (onsale_redis_connected) == 0
+          or max by (job) (onsale_redis_shards_unreachable) > 0
+          or sum by (job) (rate(onsale_redis_failures_total[1m])) > 1
+        for: 30s
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.job }} cannot reach Redis, or its commands fail."
+          runbook: docs/runbook.md#onsaleredistrouble
+
+      - alert: OnsaleRequestsFailing
+        expr: |
+          sum by (job) (rate(onsale_http_requests_total{status=~"5..",
+            route!~"GET /(healthz|readyz|metrics)|.* /admin/.*|ANY unknown"}[1m]))
+          > 0.1 + 0.05 * sum by (job) (rate(onsale_http_requests_total{
+            route!~"GET /(healthz|readyz|metrics)|.* /admin/.*|ANY unknown"}[1m]))
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.job }} fails over 5% of the fans' requests."
+          runbook: docs/runbook.md#onsalerequestsfailing
+
+      - alert: OnsaleRequestsSlow
+        expr: |
+          histogram_quantile(0.95, sum by (route, le) (rate(
+            onsale_http_request_duration_seconds_bucket{
+              route=~"POST /events/.id./(holds|queue)|GET /events/.id./queue/.queueId."}[1m]
+          ))) > 1
+        for: 2m
+        labels: {severity: ticket}
+        annotations:
+          summary: One in twenty of {{ $labels.route }} takes over a second.
+          runbook: docs/runbook.md#onsalerequestsslow
+
+      - alert: OnsaleJoinsLimited
+        expr: |
+          sum(rate(onsale_http_requests_total{status="429",route="POST /events/{id}/queue"}[1m]))
+          > 1 + 0.2 * sum(rate(onsale_http_requests_total{route="POST /events/{id}/queue"}[1m]))
+        for: 30s
+        labels: {severity: ticket}
+        annotations:
+          summary: Over a fifth of the joins get 429.
+          runbook: docs/runbook.md#onsalejoinslimited
+
+      - alert: OnsaleReplicaBusy
+        expr: rate(onsale_loop_cpu_seconds_total[1m]) > 0.85
+        for: 1m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} is using nearly all of its one core."
+          runbook: docs/runbook.md#onsalereplicabusy
+
+      - alert: OnsaleDatabaseSaturated
+        expr: |
+          sum by (pool) (rate(onsale_postgres_refused_total{pool=~"sale|orders"}[1m])) > 0
+          or sum by (pool) (rate(onsale_postgres_wait_seconds_total{pool=~"sale|orders"}[1m]))
+            > 0.5 * sum by (pool) (rate(onsale_postgres_waits_total[1m])) + 1
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: Queries of the pool {{ $labels.pool }} wait long for a connection, or get none.
+          runbook: docs/runbook.md#onsaledatabasesaturated
+
+  - name: onsale-line
+    rules:
+      - alert: OnsaleNoAdmitter
+        expr: max(onsale_admitter_leader) == 0
+        for: 20s
+        labels: {severity: page}
+        annotations:
+          summary: No admitter leads, so nobody is called.
+          runbook: docs/runbook.md#onsalenoadmitter
+
+      - alert: OnsaleLineHeldBack
+        expr: max(avg_over_time((onsale_queue_held_back > bool 0)[1m:5s])) > 0.5
+        for: 30s
+        labels: {severity: page}
+        annotations:
+          summary: The line mostly stands still, because booking-service is overloaded or silent.
+          runbook: docs/runbook.md#onsalelineheldback
+
+  - name: onsale-money
+    rules:
+      - alert: OnsaleNoticesFailing
+        expr: |
+          sum(rate(onsale_http_requests_total{status=~"5..",
+            route=~"POST /(orders/.id./confirm|webhooks/stripe)"}[1m])) > 0
+        for: 1m # as long as the window, so that one failure, which is sent again, pages nobody
+        labels: {severity: page}
+        annotations:
+          summary: Payment notices are failing.
+          runbook: docs/runbook.md#onsalenoticesfailing
+
+      - alert: OnsaleNoPayments
+        expr: |
+          sum(increase(onsale_holds_total{outcome="created"}[3m])) > 50
+          and sum(increase(onsale_payment_notices_total{outcome="applied"}[3m])) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: Fans hold places, but nobody pays.
+          runbook: docs/runbook.md#onsalenopayments
+
+      - alert: OnsaleStripeFailing
+        expr: |
+          sum(rate(onsale_stripe_calls_total{result=~"held_back|refused|broke|unknown"}[1m]))
+          > 0.05 + 0.2 * sum(rate(onsale_stripe_calls_total[1m]))
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: Over a fifth of the calls to Stripe fail or are held back.
+          runbook: docs/runbook.md#onsalestripefailing
+
+      - alert: OnsalePaymentsBuyNothing
+        expr: |
+          sum(increase(onsale_payment_notices_total{outcome="refundDue"}[5m]))
+          > 5 + 0.02 * sum(increase(onsale_payment_notices_total{outcome="applied"}[5m]))
+        labels: {severity: page}
+        annotations:
+          summary: Many payments end in a refund.
+          runbook: docs/runbook.md#onsalepaymentsbuynothing
+
+      - alert: OnsaleRefundsOverdue
+        expr: max(onsale_refund_age_seconds) > 86400
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: A refund has been due for over a day.
+          runbook: docs/runbook.md#onsalerefundsoverdue
+
+      - alert: OnsaleAuditProblems
+        expr: max by (event) (onsale_audit_problems) > 0
+        labels: {severity: page}
+        annotations:
+          summary: The books of {{ $labels.event }} do not add up.
+          runbook: docs/runbook.md#onsaleauditproblems
+
+      - alert: OnsaleAuditFailing
+        # After an audit that runs out of time, the next is 26 minutes later.
+        expr: max(increase(onsale_audits_total{result="failed"}[2h])) > 2
+        labels: {severity: ticket}
+        annotations:
+          summary: The background audit keeps failing.
+          runbook: docs/runbook.md#onsaleauditfailing
+
+      - alert: OnsaleStandbyNotSynchronous
+        expr: max(onsale_audit_warnings) > 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: A failover of PostgreSQL could lose payments.
+          runbook: docs/runbook.md#onsalestandbynotsynchronous
+
+  - name: onsale-delivery
+    rules:
+      - alert: OnsaleOutboxStuck
+        expr: max(onsale_outbox_age_seconds) > 60
+        for: 30s
+        labels: {severity: page}
+        annotations:
+          summary: Paid orders have waited over a minute to reach Kafka.
+          runbook: docs/runbook.md#onsaleoutboxstuck
+
+      - alert: OnsaleConsumerBehind
+        expr: |
+          sum by (job) (onsale_consumer_lag) > 5000
+          or sum by (job) (onsale_consumer_lag > 0
+            and sum without (outcome) (rate(onsale_messages_total[1m])) == 0)
+          or sum by (job) (onsale_consumer_partitions) == 0
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.job }} is far behind Kafka, or stands still."
+          runbook: docs/runbook.md#onsaleconsumerbehind
+
+      - alert: OnsaleMailLate
+        expr: max(onsale_mail_age_seconds) > 600 or max(max_over_time(onsale_smtp_paused[1m])) == 1
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Mail is late, or the SMTP server fails.
+          runbook: docs/runbook.md#onsalemaillate
+
+      - alert: OnsaleWorkParked
+        expr: max(onsale_parked) > 0
+        for: 5m
+        labels: {severity: ticket}
+        annotations:
+          summary: Messages or mails wait for the operator.
+          runbook: docs/runbook.md#onsaleworkparked

@@ -1,0 +1,1 @@
+"""A seeded sale during which things break, and the check that every promise held."""

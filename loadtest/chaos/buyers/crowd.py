@@ -1,0 +1,100 @@
+"""The crowd as the runner sees it. The buyers run on one asyncio loop, in a thread of its own."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from ..site import Site
+from .client import Client
+from .history import HistoryWriter
+from .promoter import Promoter
+from .sale import QUEUE, Sale, new_name
+from .visitors import Visitors
+
+OPENING_SECONDS = 30
+CALLS_SECONDS = 40  # after a wipe, the line calls nobody for 17 s
+RUN_OUT_SECONDS = 30  # what is unanswered by then stays so in the history
+
+
+class Crowd:
+    """Call open_sale(), start() and finish(), in that order. Moments are time.monotonic()."""
+
+    def __init__(self, site: Site, seed: int, answer_seconds: float) -> None:
+        name = new_name(seed)
+        self._history = HistoryWriter(site.history_dir / f"{name}.jsonl")
+        self._history.write("sale", name=name, seed=seed, wallClock=time.time() - time.monotonic())
+        self._client = Client(site, self._history, answer_seconds)
+        self._sale = Sale(self._client, name, seed)
+        self._promoter = Promoter(self._sale)
+        self._calm_since = 0.0
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name=name, daemon=True)
+        self._thread.start()
+
+    def open_sale(self) -> None:
+        try:
+            self._run(asyncio.wait_for(self._promoter.open_sale(), OPENING_SECONDS))
+        except TimeoutError:
+            raise RuntimeError(f"The sale could not be opened: see {self._history.path}") from None
+
+    def start(self) -> None:
+        self._run(self._start())
+
+    def note(self, kind: str, target: str, began: float, ended: float) -> None:
+        """Records a fault. checker/history.py says which kinds and targets excuse anything."""
+        self._history.write("fault", kind=kind, target=target, began=began, ended=ended)
+        self._calm_since = max(self._calm_since, ended)
+
+    def failures_between(self, began: float, ended: float) -> int:
+        """Counts the requests then under way that got a 5xx, or no answer."""
+        failures = self._client.failures.copy()
+        return sum(sent <= ended and given_up >= began for sent, given_up in failures)
+
+    def first_purchase_after(self, moment: float) -> float | None:
+        """When the first order asked for after the moment was paid, if any has been."""
+        purchases = self._sale.purchases.copy()
+        return min((each.paid_at for each in purchases if each.asked_at >= moment), default=None)
+
+    def finish(self) -> Path:
+        """Lets the purchases and notices under way run out. Returns the history's path."""
+        self._run(self._see_the_line_move())
+        self._run(self._run_out())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+        self._history.close()
+        if self._sale.crashes:
+            raise RuntimeError(f"A buyer crashed: see {self._history.path}") from (
+                self._sale.crashes[0]
+            )
+        return self._history.path
+
+    def _run(self, work: Coroutine[Any, Any, None]) -> None:
+        asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _start(self) -> None:
+        Visitors(self._sale).arrive()
+        self._sale.spawn(self._promoter.restock())
+        self._sale.spawn(self._promoter.refund())
+
+    async def _see_the_line_move(self) -> None:
+        """Only the calls after the last fault show what it has done to the line."""
+        sale, deadline = self._sale, time.monotonic() + CALLS_SECONDS
+        while sale.tasks and time.monotonic() < deadline:
+            if sum(waited > self._calm_since for waited in sale.turns) >= QUEUE["maxActive"] // 2:
+                return
+            await asyncio.sleep(0.1)
+
+    async def _run_out(self) -> None:
+        tasks, deadline = self._sale.tasks, time.monotonic() + RUN_OUT_SECONDS
+        self._sale.ending.set()
+        while tasks and time.monotonic() < deadline:
+            await asyncio.wait(tasks, timeout=deadline - time.monotonic())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await self._promoter.close_sale()
+        self._client.close()

@@ -1,0 +1,104 @@
+"""The operator: opens the sale, keeps its stock just ahead of demand, changes prices, refunds."""
+
+import itertools
+from datetime import UTC, datetime
+
+from .client import Json, Request
+from .sale import FLOOR, FRONT, HOLD_SECONDS, LIMIT, QUEUE, REAR, SLOT, Sale, seat_numbers
+
+RESTOCK_SECONDS = 2
+REFUND_SECONDS = 1.5
+
+# How many more places there are than have been sold. The pools run short between two restocks.
+SPARE = {FRONT: 60, REAR: 30, FLOOR: 8, SLOT: 26}
+FIRST_PRICES = {FRONT: 9000, REAR: 5000, FLOOR: 3000, "adult": 2000, "child": 1000}
+
+
+class Promoter:
+    def __init__(self, sale: Sale) -> None:
+        self._sale = sale
+        self._client = sale.client
+        self._rise = 0  # on every price, in cents
+
+    async def open_sale(self) -> None:
+        sale = self._sale
+        settings = {"currency": "EUR", "maxPerCustomer": LIMIT, "holdSeconds": HOLD_SECONDS}
+        queues = {sale.hall: QUEUE, sale.annex: QUEUE, sale.museum: {"enabled": False}}
+        for event, queue in queues.items():
+            body = settings | {"name": event, "queue": queue}
+            await self._insist(
+                self._client.admin("open", "PUT", f"/events/{event}", body, event=event)
+            )
+        for request in self._seat_file(sale.hall), self._seat_file(sale.annex), self._new_slot():
+            await self._insist(request)
+
+    async def close_sale(self) -> None:
+        """Spares the services from reporting on these events while later seeds run."""
+        body = {"saleClosesAt": datetime.now(UTC).isoformat(timespec="milliseconds")}
+        for event in self._sale.hall, self._sale.annex, self._sale.museum:
+            path = f"/events/{event}"
+            await self._client.once(self._client.admin("close", "PATCH", path, body, event=event))
+
+    async def restock(self) -> None:
+        while await self._sale.pause(RESTOCK_SECONDS):
+            self._rise += 1
+            await self._client.once(self._seat_file(self._sale.hall))
+            await self._client.once(self._changed_slot())
+
+    async def refund(self) -> None:
+        sale, random = self._sale, self._sale.random("refunds")
+        while await sale.pause(REFUND_SECONDS):
+            if not sale.purchases:
+                continue
+            purchase = random.choice(sale.purchases[-20:])
+            order = purchase.order
+            items, body = order["items"], None
+            if random.random() < 0.4:
+                shown = await self._client.until_answered(
+                    self._client.read(purchase.customer, order)
+                )
+                if tickets := shown.body.get("tickets"):
+                    items, body = items[:1], {"ticketIds": [tickets[0]["ticketId"]]}
+            path = f"/orders/{order['orderId']}/refund"
+            about = {"event": order["eventId"], "order": order["orderId"]}
+            await self._client.until_answered(
+                self._client.admin("refund", "POST", path, body, **about)
+            )
+            sale.record_refund(items)
+
+    async def _insist(self, request: Request) -> None:
+        answer = await self._client.until_answered(request)
+        if answer.status not in (200, 201):
+            raise RuntimeError(f"{request.method} {request.path}: {answer.status} {answer.body}")
+
+    def _terms(self, stocks: list[str], priced: list[str]) -> Json:
+        return {
+            "capacities": {name: self._sale.sold[name] + SPARE[name] for name in stocks},
+            "prices": {name: FIRST_PRICES[name] + self._rise for name in priced},
+        }
+
+    def _seat_file(self, event: str) -> Request:
+        terms = self._terms([FRONT, REAR, FLOOR], [FRONT, REAR, FLOOR])
+        sizes = terms["capacities"]
+        prices = {name: f"{cents / 100:.2f}" for name, cents in terms["prices"].items()}
+        lines = ["section,row,number,quantity,price"]
+        for section in FRONT, REAR:
+            seats = itertools.islice(seat_numbers(), sizes[section])
+            lines += [f"{section},{row},{number},,{prices[section]}" for row, number in seats]
+        lines.append(f"{FLOOR},,,{sizes[FLOOR]},{prices[FLOOR]}\n")
+        path = f"/events/{event}/seats"
+        return self._client.admin("stock", "PUT", path, "\n".join(lines), event=event, terms=terms)
+
+    def _new_slot(self) -> Request:
+        date, start = SLOT.split("T")
+        plan = {"from": date, "to": date, "times": [start], "minutes": 60}
+        return self._slot_request("POST", "slots", plan)
+
+    def _changed_slot(self) -> Request:
+        return self._slot_request("PATCH", f"slots/{SLOT}", {})
+
+    def _slot_request(self, method: str, route: str, fields: Json) -> Request:
+        event, terms = self._sale.museum, self._terms([SLOT], ["adult", "child"])
+        body = fields | {"capacity": terms["capacities"][SLOT], "prices": terms["prices"]}
+        path = f"/events/{event}/{route}"
+        return self._client.admin("stock", method, path, body, event=event, terms=terms)

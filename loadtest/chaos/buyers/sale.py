@@ -1,0 +1,102 @@
+"""One seed's events, and what the crowd knows in common of how they are selling."""
+
+import asyncio
+import contextlib
+import itertools
+import secrets
+from collections import Counter
+from collections.abc import Coroutine, Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Any, TypeVar
+
+from .client import Client, Json
+
+LIMIT = 4
+HOLD_SECONDS = 2
+QUEUE = {"maxActive": 12, "turnSeconds": 4, "claimSeconds": 8, "graceSeconds": 600}
+
+# Fans name their seats in FRONT, take the best available in REAR, and stand on the FLOOR.
+FRONT, REAR, FLOOR = "FRONT", "REAR", "FLOOR"
+SLOT = "2099-06-01T10:00"
+ROW_LENGTH = 10
+COVETED_SEATS = 10
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Purchase:
+    customer: str
+    order: Json
+    asked_at: float
+    paid_at: float
+
+
+class Sale:
+    def __init__(self, client: Client, name: str, seed: int) -> None:
+        self.client = client
+        self.name = name
+        self.seed = seed
+        self.hall = f"{name}-hall"  # has the line
+        self.museum = f"{name}-museum"  # has a slot, and no queue
+        self.annex = f"{name}-annex"  # has a queue that nobody joins, so nobody may buy
+        self.purchases: list[Purchase] = []
+        self.turns: list[float] = []  # for each, when its visitor was last told to wait
+        self.sold: Counter[str] = Counter()  # by section or slot; refunds are not taken off
+        self.ending = asyncio.Event()
+        self.tasks: set[asyncio.Task[None]] = set()
+        self.crashes: list[BaseException] = []
+        self._sold_seats: set[str] = set()
+
+    def random(self, purpose: str) -> Random:
+        return Random(f"{self.seed}/{purpose}")
+
+    def deck(self, purpose: str, counts: dict[T, int]) -> Iterator[T]:
+        """Deals shuffled rounds of the cards, so that even a short run meets every one."""
+        random = self.random(purpose)
+        cards = list(Counter(counts).elements())
+        while True:
+            random.shuffle(cards)
+            yield from cards
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self.tasks.add(task)
+        task.add_done_callback(self._on_done)
+
+    async def pause(self, seconds: float) -> bool:
+        """Sleeps, but not past the end of the sale. Says whether the sale goes on."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self.ending.wait(), seconds)
+        return not self.ending.is_set()
+
+    def coveted_seats(self) -> list[str]:
+        """The first few of FRONT that are not sold. Everyone who names seats wants these."""
+        seats = (f"{FRONT}-{row}-{number}" for row, number in seat_numbers())
+        unsold = (seat for seat in seats if seat not in self._sold_seats)
+        return list(itertools.islice(unsold, COVETED_SEATS))
+
+    def record_purchase(self, purchase: Purchase) -> None:
+        self.purchases.append(purchase)
+        for item in purchase.order["items"]:
+            self.sold[item["slot"] or item["section"]] += 1
+            if item["seat"]:
+                self._sold_seats.add(item["seat"])
+
+    def record_refund(self, items: list[Json]) -> None:
+        self._sold_seats -= {item["seat"] for item in items}
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        self.tasks.discard(task)
+        if not task.cancelled() and (crash := task.exception()):
+            self.crashes.append(crash)
+
+
+def new_name(seed: int) -> str:
+    """Starts every id of the run. A seed may be run twice against one database."""
+    return f"chaos-{abs(seed) % 10**12}-{secrets.token_hex(3)}"
+
+
+def seat_numbers() -> Iterator[tuple[int, int]]:
+    return ((index // ROW_LENGTH + 1, index % ROW_LENGTH + 1) for index in itertools.count())

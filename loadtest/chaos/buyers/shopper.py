@@ -1,0 +1,155 @@
+"""What one customer does with the chance to buy. Each habit is one way to go about it."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from .client import Json
+from .sale import FLOOR, HOLD_SECONDS, LIMIT, REAR, SLOT, Purchase, Sale
+
+TRIES = 3
+
+
+class Shopper:
+    def __init__(self, sale: Sale, event: str, customer: str) -> None:
+        self.sale = sale
+        self.event = event
+        self.customer = customer
+        self.token: str | None = None
+        self.random = sale.random(customer.removeprefix(sale.name))
+        self._client = sale.client
+        self._numbers = itertools.count(1)
+        self._asked_at: dict[str, float] = {}
+
+    def wish(self, quantity: int) -> Json:
+        if self.event == self.sale.museum:
+            children = self.random.randrange(quantity)
+            tiers = {"adult": quantity - children, "child": children}
+            return {"slot": SLOT, "tiers": {tier: count for tier, count in tiers.items() if count}}
+        if section := self.random.choice([None, None, REAR, FLOOR]):
+            return {"quantity": quantity, "section": section}
+        return {"seats": self.random.sample(self.sale.coveted_seats(), quantity)}
+
+    async def ask(self, event: str, token: str | None, wish: Json) -> Json | None:
+        """Asks for one hold, under one key, until the outcome is known."""
+        request = self._client.hold(event, self.customer, token, self._new_id("hold"), wish)
+        asked_at = time.monotonic()
+        answer = await self._client.until_answered(request)
+        if answer.status != 201:
+            return None
+        self._asked_at[answer.body["orderId"]] = asked_at
+        if self.random.random() < 0.1:
+            await self._client.once(request)  # a double click
+        return answer.body
+
+    async def hold(self, quantity: int | None = None) -> Json | None:
+        for _ in range(TRIES):
+            wish = self.wish(quantity or self.random.choice([1, 1, 2, 2, 3]))
+            if order := await self.ask(self.event, self.token, wish):
+                return order
+        return None
+
+    async def pay(self, order: Json, **changes: Any) -> None:
+        """As a provider does: until acknowledged, and sometimes again, or twice at once."""
+        notice = self._client.notice(self.customer, order, self._new_id("payment"), **changes)
+        copies = 2 if self.random.random() < 0.1 else 1
+        answer, *_ = await asyncio.gather(
+            *(self._client.until_answered(notice) for _ in range(copies))
+        )
+        if answer.body.get("outcome") == "applied":
+            asked_at = self._asked_at[order["orderId"]]
+            self.sale.record_purchase(Purchase(self.customer, order, asked_at, time.monotonic()))
+
+        async def afterwards() -> None:
+            await self.sale.pause(self.random.uniform(0.5, 4))
+            await self._client.until_answered(notice)
+            await self._client.until_answered(self._client.read(self.customer, order))
+
+        if self.random.random() < 0.3:
+            self.sale.spawn(afterwards())
+
+    async def release(self, order: Json) -> None:
+        await self._client.until_answered(self._client.release(self.customer, order))
+
+    def _new_id(self, kind: str) -> str:
+        return f"{self.customer}-{kind}-{next(self._numbers)}"
+
+
+Habit = Callable[[Shopper], Awaitable[None]]
+
+
+async def pays(shopper: Shopper) -> None:
+    if order := await shopper.hold():
+        await shopper.sale.pause(shopper.random.uniform(0, 0.4))
+        await shopper.pay(order)
+
+
+async def abandons(shopper: Shopper) -> None:
+    await shopper.hold()
+
+
+async def changes_their_mind(shopper: Shopper) -> None:
+    if order := await shopper.hold():
+        await shopper.release(order)
+    await pays(shopper)
+
+
+async def releases_while_paying(shopper: Shopper) -> None:
+    if order := await shopper.hold():
+        await asyncio.gather(shopper.release(order), shopper.pay(order))
+
+
+async def pays_late(shopper: Shopper) -> None:
+    """By then somebody else may hold the places, or own them."""
+
+    async def later(order: Json) -> None:
+        await shopper.sale.pause(HOLD_SECONDS + shopper.random.uniform(-0.05, 3))
+        await shopper.pay(order)
+
+    if order := await shopper.hold():
+        shopper.sale.spawn(later(order))
+
+
+async def pays_twice(shopper: Shopper) -> None:
+    if order := await shopper.hold():
+        await asyncio.gather(shopper.pay(order), shopper.pay(order))
+
+
+async def pays_too_little(shopper: Shopper) -> None:
+    if order := await shopper.hold():
+        await shopper.pay(order, amount=order["total"] - 1)
+
+
+async def is_declined(shopper: Shopper) -> None:
+    if order := await shopper.hold():
+        await shopper.pay(order, status="failed")
+
+
+async def grabs_in_parallel(shopper: Shopper) -> None:
+    """Any two of these holds fit the limit, and no three."""
+    orders = await asyncio.gather(*(shopper.hold(LIMIT // 2) for _ in range(4)))
+    await asyncio.gather(*(shopper.pay(order) for order in orders if order))
+
+
+async def revives_a_lapsed_hold(shopper: Shopper) -> None:
+    """Takes a second hold once the first has lapsed, and pays for both, which pass the limit."""
+    first = await shopper.hold(LIMIT - 1)
+    await shopper.sale.pause(HOLD_SECONDS)
+    second = await shopper.hold(LIMIT - 1)
+    await asyncio.gather(*(shopper.pay(order) for order in (first, second) if order))
+
+
+HABITS: dict[Habit, int] = {
+    pays: 10,
+    pays_late: 4,
+    grabs_in_parallel: 2,
+    abandons: 1,
+    changes_their_mind: 1,
+    releases_while_paying: 1,
+    pays_twice: 1,
+    pays_too_little: 1,
+    is_declined: 1,
+    revives_a_lapsed_hold: 1,
+}

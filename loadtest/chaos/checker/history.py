@@ -1,0 +1,129 @@
+"""Reads what the buyers wrote down. Every time becomes seconds since 1970, like the servers'."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+# The buyers and the servers share a machine, so their clocks differ by rounding and little else.
+CLOCK_SLACK = 0.02
+
+Json = dict[str, Any]
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+@dataclass
+class Exchange:
+    action: str
+    event: str
+    sent: float
+    answered: float
+    request: Any
+    status: int  # 0 without an answer
+    answer: Json
+    customer: str = ""
+    order: str = ""
+    key: str = ""  # a hold's Idempotency-Key
+    token: str | None = None  # the access token that a hold showed
+    terms: Any = None  # the capacities and prices that the operator asked for
+
+    @property
+    def succeeded(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
+    def is_unknown(self) -> bool:
+        """It may have taken effect, and if a process was frozen, long after it was given up."""
+        return self.status == 0 or self.status >= 500
+
+    @property
+    def was_refused(self) -> bool:
+        return not self.succeeded and not self.is_unknown
+
+    @property
+    def done_by(self) -> float:
+        return math.inf if self.is_unknown else self.answered
+
+
+@dataclass
+class Fault:
+    """Only a fault of Redis excuses anything, and only in promises 6 to 8."""
+
+    kind: str
+    target: str
+    began: float
+    ended: float
+
+    @property
+    def troubles_redis(self) -> bool:
+        return "redis" in self.target
+
+    @property
+    def wipes_redis(self) -> bool:
+        return self.troubles_redis and self.kind == "wipe"
+
+    @property
+    def makes_redis_forget(self) -> bool:
+        """A master that is out of reach may be replaced by one that lacks its last writes."""
+        return self.troubles_redis and self.target != "redis-replica"
+
+    def overlaps(self, start: float, end: float) -> bool:
+        return self.began <= end and start <= self.ended
+
+
+@dataclass
+class History:
+    name: str  # starts the id of every event and customer
+    began: float
+    exchanges: list[Exchange]  # in the order sent
+    faults: list[Fault]
+
+    def of(self, *actions: str) -> list[Exchange]:
+        return [each for each in self.exchanges if each.action in actions]
+
+    @property
+    def events(self) -> dict[str, Json]:
+        """The settings that the operator gave each event."""
+        return {each.event: each.request for each in self.of("open")}
+
+    @property
+    def granted_holds(self) -> dict[str, Exchange]:
+        """By order id, the first answer that showed the order."""
+        granted = [each for each in self.of("hold") if each.succeeded]
+        granted.sort(key=lambda each: each.answered, reverse=True)
+        return {each.answer["orderId"]: each for each in granted}
+
+    def clock(self, moment: float) -> str:
+        return f"{moment - self.began:.2f} s"
+
+
+def read_history(path: Path) -> History:
+    with path.open() as file:
+        sale, *lines = map(json.loads, file)
+    known = {each.name for each in fields(Exchange)}
+    exchanges, faults = [], []
+    for line in lines:
+        for name in line.keys() & {"sent", "answered", "began", "ended"}:
+            line[name] += sale["wallClock"]
+        if line.pop("type") == "fault":
+            faults.append(Fault(**line))
+        else:
+            exchanges.append(Exchange(**{name: line[name] for name in line.keys() & known}))
+    exchanges.sort(key=lambda each: each.sent)
+    return History(sale["name"], exchanges[0].sent, exchanges, faults)
+
+
+def seconds(rfc3339: str) -> float:
+    return datetime.fromisoformat(rfc3339).timestamp()
+
+
+def grouped(things: Iterable[V], key: Callable[[V], K]) -> defaultdict[K, list[V]]:
+    groups = defaultdict(list)
+    for thing in things:
+        groups[key(thing)].append(thing)
+    return groups

@@ -1,0 +1,89 @@
+"""Promise 8: no order is lost, and no place in line of a visitor who keeps polling."""
+
+from .evidence import Evidence
+from .history import CLOCK_SLACK, Exchange, History
+from .line import Line, Visit, lines_of
+from .verdict import Verdict
+
+
+def check(evidence: Evidence, verdict: Verdict) -> None:
+    history = evidence.history
+    _check_orders(evidence, verdict)
+    lines = lines_of(history)
+    verdict.count(sum(bool(each.waits) for line in lines for each in line.visits), "places in line")
+    calm_since = max((fault.ended for fault in history.faults), default=0)
+    turns = [each.turn_began for line in lines for each in line.visits if each.admission]
+    if max(turns, default=0) <= calm_since:
+        verdict.broken("nobody had a turn after the last fault")
+    for line in lines:
+        for overtaking in line.overtakings():
+            if overtaking.across_a_wipe:
+                verdict.broken(overtaking.describe(history))
+        for visit in line.visits:
+            _check_still_in_line(visit, history, verdict)
+        _check_rebuilt_order(line, history, verdict)
+
+
+def _check_orders(evidence: Evidence, verdict: Verdict) -> None:
+    history = evidence.history
+    granted = history.granted_holds
+    verdict.count(len(granted), "orders shown to buyers")
+    for order, hold in granted.items():
+        row = evidence.rows.orders.get(order)
+        if not row or (row["event"], row["customer"]) != (hold.event, hold.customer):
+            verdict.broken(f"order {order} was shown to {hold.customer}, and is gone")
+    for each in history.of("read", "release"):
+        if each.status == 404:
+            verdict.broken(f"order {each.order} was not found at {history.clock(each.sent)}")
+
+
+def _check_still_in_line(visit: Visit, history: History, verdict: Verdict) -> None:
+    for poll in visit.asks:
+        if poll.sent < visit.joined_by or poll.is_unknown or poll.status == 429:
+            continue
+        told = poll.answer.get("state") or poll.answer.get("code") or poll.status
+        if told in ("waiting", "soldOut", "admitted"):
+            continue
+        if told != "expired" or not _turn_may_have_passed(visit, poll):
+            verdict.broken(
+                f"{visit.customer} kept polling, and at {history.clock(poll.sent)} was told {told}"
+            )
+
+
+def _turn_may_have_passed(visit: Visit, poll: Exchange) -> bool:
+    """A poll starts the turn even if its answer is lost."""
+    latest_start = poll.answered - visit.settings["turnSeconds"] + CLOCK_SLACK
+    return any(
+        each.is_unknown and visit.called_after <= each.sent <= latest_start for each in visit.asks
+    )
+
+
+def _check_rebuilt_order(line: Line, history: History, verdict: Verdict) -> None:
+    """While the line is rebuilt nobody is called, so a position falls only when someone leaves."""
+    leaves = [each for visit in line.visits for each in visit.endings]
+    for visit in line.visits:
+        for other in line.behind(visit):
+            for ahead, behind in _successive_polls(visit, other):
+                start, end = ahead.sent, behind.answered
+                shortfall = ahead.answer["position"] + 1 - behind.answer["position"]
+                if (
+                    shortfall > 0
+                    and not line.forgot_between(start, end)
+                    and shortfall > sum(e.sent <= end and e.done_by >= start for e in leaves)
+                ):
+                    verdict.broken(
+                        f"at {history.clock(end)}, the rebuilt line had {visit.customer} behind "
+                        f"{other.customer}, who had joined later"
+                    )
+                    break
+
+
+def _successive_polls(first: Visit, second: Visit) -> list[tuple[Exchange, Exchange]]:
+    """Pairs each of the first's polls during a rebuild with the second's next, if that is too."""
+    pairs = []
+    for poll in first.waits:
+        if poll.answer.get("rebuilding"):
+            following = next((each for each in second.waits if each.sent > poll.answered), None)
+            if following and following.answer.get("rebuilding"):
+                pairs.append((poll, following))
+    return pairs

@@ -1,0 +1,97 @@
+"""What a sale has sent out into the world: its Kafka messages and its mail."""
+
+import json
+from contextlib import closing
+from dataclasses import dataclass
+from email.parser import BytesHeaderParser
+from pathlib import Path
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
+
+from .history import History, Json
+
+TOPICS = ("ticket-issued", "ticket-ready", "ticket-voided", "refund-requested")
+KAFKA_SECONDS = 10
+
+
+@dataclass
+class Message:
+    topic: str
+    key: str
+    value: Json
+
+
+@dataclass
+class Mail:
+    message_id: str
+    order: str
+    to: str
+    has_tickets: bool
+
+
+class KafkaReader:
+    def __init__(self, brokers: str, history: History) -> None:
+        self._brokers = brokers
+        self._name = history.name.encode()  # in every event's id and payment's id
+        self._messages: list[Message] = []
+        self._offsets: dict[tuple[str, int], int] = {}
+
+    def read(self) -> list[Message]:
+        """Returns the sale's messages up to the end of every partition, repeats too."""
+        settings: Json = {
+            "bootstrap.servers": self._brokers,
+            "group.id": "chaos-checker",  # required, but never joined
+            "enable.auto.commit": False,
+            "enable.partition.eof": True,
+            "fetch.wait.max.ms": 50,
+            "log_level": 0,
+        }
+        with closing(Consumer(settings)) as consumer:
+            topics = consumer.list_topics(timeout=KAFKA_SECONDS).topics
+            unread = {(t, p) for t in TOPICS if t in topics for p in topics[t].partitions}
+            consumer.assign(
+                [
+                    TopicPartition(*each, self._offsets.get(each, OFFSET_BEGINNING))
+                    for each in unread
+                ]
+            )
+            while unread:
+                self._take_one(consumer, unread)
+        return self._messages.copy()
+
+    def _take_one(self, consumer: Consumer, unread: set[tuple[str, int]]) -> None:
+        record = consumer.poll(KAFKA_SECONDS)
+        if record is None:
+            raise KafkaException(f"Kafka sent nothing for {KAFKA_SECONDS} s")
+        topic, partition = record.topic() or "", record.partition() or 0
+        if error := record.error():
+            if error.code() != KafkaError._PARTITION_EOF:
+                raise KafkaException(error)
+            unread.discard((topic, partition))
+            return
+        self._offsets[topic, partition] = (record.offset() or 0) + 1
+        if self._name in (value := record.value() or b""):
+            key = (record.key() or b"").decode()
+            self._messages.append(Message(topic, key, json.loads(value)))
+
+
+class MaildirReader:
+    def __init__(self, maildir: Path, history: History) -> None:
+        self._maildir = maildir
+        self._history = history
+        self._mails: list[Mail] = []
+        self._seen: set[Path] = set()
+
+    def read(self) -> list[Mail]:
+        """Returns the mails to the sale's customers."""
+        for file in {*self._maildir.glob("new/*"), *self._maildir.glob("cur/*")} - self._seen:
+            self._seen.add(file)
+            if file.stat().st_mtime < self._history.began - 1:
+                continue
+            raw = file.read_bytes()
+            headers = BytesHeaderParser().parsebytes(raw)
+            to = str(headers["To"]).strip("<>")
+            if to.startswith(self._history.name):
+                has_pdf = b"Content-Type: application/pdf" in raw
+                self._mails.append(Mail(headers["Message-ID"], headers["X-Order-Id"], to, has_pdf))
+        return self._mails.copy()

@@ -1,0 +1,170 @@
+"""Shows that the checker can fail: breaks the system in known ways, and expects it to say so.
+
+Each break is made in a chaos rig's own database or settings. The product has no switch for it.
+Exits with 1 if a break went unnoticed, and with 2 if it could not be made.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from stack.files import CHECKOUT
+
+FUNCTIONS = CHECKOUT / "schema/postgres/functions"
+
+
+class SabotageError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Replaces one passage of a SQL function."""
+
+    file: str
+    old: str
+    new: str
+
+    def applied(self) -> str:
+        source = (FUNCTIONS / self.file).read_text()
+        if (count := source.count(self.old)) != 1:
+            raise SabotageError(
+                f"The patch for {self.file} no longer applies: it finds {self.old!r} {count} "
+                f"times. Bring it up to date in {Path(__file__).relative_to(CHECKOUT)}."
+            )
+        return source.replace(self.old, self.new)
+
+
+@dataclass(frozen=True)
+class Sabotage:
+    description: str
+    faults: list[str]
+    promise: int  # which the checker must find broken…
+    symptom: str  # …with a violation that matches this
+    patches: tuple[Patch, ...] = ()
+    statements: str = ""
+    options: tuple[str, ...] = ()
+
+    def sql(self) -> str:
+        return self.statements + "".join(patch.applied() for patch in self.patches)
+
+
+SABOTAGES = {
+    "double-sale": Sabotage(
+        "no unique index on tickets, and no check that an order still owns its places",
+        faults=["delay:smtp"] * 6,  # harmless, and long enough for payments to come late
+        promise=1,
+        symptom=r"has \d+ valid tickets, of orders",
+        statements="DROP INDEX one_valid_ticket_per_place;\n",
+        patches=(
+            Patch(
+                "sell.sql",
+                old="SELECT * INTO regained FROM regain_places(the_order, wanted, at);",
+                new="SELECT NULL::text AS refusal, wanted AS place_keys, 0 AS limit_applied"
+                " INTO regained;",
+            ),
+        ),
+    ),
+    "early-delete": Sabotage(
+        "the relay deletes a message as it takes it, before Kafka has it",
+        faults=["kill-in-flight:outbox-relay"] * 2,
+        promise=5,
+        symptom=r"Kafka lacks a",
+        patches=(
+            Patch(
+                "outbox_take.sql",
+                old="WITH rehearsals AS",
+                new="WITH gone AS"
+                " (DELETE FROM outbox d WHERE d.id IN"
+                " (SELECT e.id FROM outbox e ORDER BY e.id LIMIT batch_size)),"
+                " rehearsals AS",
+            ),
+        ),
+    ),
+    "asynchronous": Sabotage(
+        "PostgreSQL fails over to a standby that commits do not wait for",
+        faults=["delay:smtp", "failover-by-kill:postgres", "delay:smtp"],
+        promise=3,
+        symptom=r"was acknowledged as .*, and is stored 0 times",
+        options=("--asynchronous",),
+    ),
+}
+
+
+def main() -> int:
+    options = _parse_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    chosen = {name: SABOTAGES[name] for name in options.names or SABOTAGES}
+    try:
+        for sabotage in chosen.values():
+            sabotage.sql()  # a stale patch is reported before any run
+        findings = {name: _finding(name, each, options.bin_dir) for name, each in chosen.items()}
+    except SabotageError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    print()
+    for name, finding in findings.items():
+        promise = chosen[name].promise
+        missed = f"MISSED: promise {promise} should be broken, with /{chosen[name].symptom}/"
+        print(f"{name:<14}" + (f"caught by promise {promise}: {finding}" if finding else missed))
+    return 0 if all(findings.values()) else 1
+
+
+def _finding(name: str, sabotage: Sabotage, bin_dir: Path) -> str | None:
+    """Runs a sabotaged sale, and returns the violation that was expected, if the checker saw it."""
+    print(f"\n== {name}: {sabotage.description}. This run should fail.\n", flush=True)
+    folder = Path(tempfile.mkdtemp(prefix="onsale-proof-"))
+    folder.chmod(0o711)  # PostgreSQL may run as another user
+    arguments = ["--bin-dir", str(bin_dir), "--faults", ",".join(sabotage.faults)]
+    if sql := sabotage.sql():
+        (folder / "sabotage.sql").write_text(sql)
+        arguments += ["--sql", str(folder / "sabotage.sql")]
+    status, output = _run_chaos([*arguments, *sabotage.options], folder)
+    if status not in (0, 1):
+        raise SabotageError(f"The run for {name} could not be made. Its files are in {folder}.")
+    found = re.search(rf"^\s+(.*{sabotage.symptom}.*)$", output, re.MULTILINE)
+    if status == 0 or not found or f"promise {sabotage.promise} was broken" not in output:
+        return None
+    shutil.rmtree(folder)
+    print("That is the failure that was expected, so the folder is removed.", flush=True)
+    return found[1]
+
+
+def _run_chaos(arguments: list[str], folder: Path) -> tuple[int, str]:
+    """Returns the runner's exit status and output, which it also shows."""
+    command = [sys.executable, "-B", "-m", "chaos", *arguments]
+    environment = os.environ | {"TMPDIR": str(folder)}
+    lines = []
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as runner:
+        try:
+            for line in runner.stdout or ():
+                print(line, end="", flush=True)
+                lines.append(line)
+        except KeyboardInterrupt:
+            runner.terminate()
+            runner.communicate()  # it stops its servers first
+            raise
+    return runner.returncode, "".join(lines)
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="make chaos-proof PROOFS=", description=__doc__)
+    parser.add_argument("--bin-dir", type=Path, required=True, help="the binaries to run")
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(SABOTAGES)}; all by default")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in SABOTAGES]:
+        parser.error(f"there is no proof {unknown[0]!r}; choose from {', '.join(SABOTAGES)}")
+    return options
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,14 @@
+# `make rehearse`, `make rehearse FANS=100000 SEATS=5000`. See docs/rehearsal.md.
+
+FANS = 2000000
+SEATS = 50000
+REHEARSE_ARGS =
+
+.PHONY: rehearse
+
+rehearse:
+	@$(INSTALL_MISSING) build stack kafka python
+	@$(IN_TURN) $(MAKE) test-venv build
+	@PYTHONPATH=deploy/local:loadtest $(TEST_VENV)/bin/python -B -m rehearse \
+	    --bin-dir "$(BUILD)/bin" --report "$(BUILD)/rehearsal.html" \
+	    --fans "$(FANS)" --seats "$(SEATS)" $(REHEARSE_ARGS)

@@ -1,0 +1,72 @@
+"""Rehearses a stadium's on-sale on a stack of its own, and exits with 1 if a check fails."""
+
+import argparse
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+from stack.errors import StackError
+from stack.stack import Stack
+
+from .stadium import MAX_PARTY, Plan, RehearsalError, rehearse
+
+
+def read_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="make rehearse REHEARSE_ARGS=",
+        description=__doc__,
+        epilog="Any other flag goes to `onsalectl rehearse`.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--bin-dir", type=Path, required=True)
+    parser.add_argument("--report", type=Path, required=True)
+    parser.add_argument("--fans", type=int, required=True)
+    parser.add_argument("--seats", type=int, required=True)
+    parser.add_argument("--arrivals-per-second", type=int, default=Plan.arrivals_per_second)
+    parser.add_argument("--order", choices=("fifo", "lottery"), default=Plan.order)
+    parser.add_argument("--through-edge", action="store_true", help="joins and polls too")
+    options, others = parser.parse_known_args()
+    options.flags = others
+    return options
+
+
+def main() -> int:
+    options = read_options()
+    if not 0 < options.seats <= MAX_PARTY * options.fans or options.arrivals_per_second < 1:
+        print(f"rehearse: needs a seat, a fan for every {MAX_PARTY}, and arrivals", file=sys.stderr)
+        return 2
+    plan = Plan(
+        options.fans,
+        options.seats,
+        options.report,
+        options.arrivals_per_second,
+        options.order,
+        options.through_edge,
+        flags=options.flags,
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
+    folder = Path(tempfile.mkdtemp(prefix="onsale-rehearse-"))
+    stack = Stack(folder, options.bin_dir, say=lambda _: None)
+    status = 2
+    try:
+        print("Starting a stack.", flush=True)
+        stack.up()
+        verdicts = rehearse(stack.folder.settings, stack.bin_dir, plan)
+        print(*verdicts, f"The report is in {plan.report}.", sep="\n")
+        status = 0 if all(verdict.holds for verdict in verdicts) else 1
+    except (StackError, RehearsalError) as error:
+        print(f"rehearse: {error}", file=sys.stderr)
+    except KeyboardInterrupt:
+        status = 130
+    finally:
+        stack.down()
+    if status in (1, 2):
+        print(f"The servers' logs are in {stack.folder.logs}.", file=sys.stderr)
+    else:
+        shutil.rmtree(folder)
+    return status
+
+
+sys.exit(main())

@@ -1,0 +1,18 @@
+-- What waits for the relay, a payout, the mail server or the operator, with ages in seconds.
+CREATE OR REPLACE FUNCTION backlogs()
+RETURNS TABLE (outbox bigint, outbox_age bigint, refunds bigint, refund_age bigint,
+               mails bigint, mail_age bigint, parked bigint, warnings bigint)
+LANGUAGE sql STABLE
+SET lock_timeout = '1ms' -- it shares its connections with the publisher, which must not wait
+AS $$
+    SELECT o.count, greatest(extract(epoch FROM statement_timestamp() - o.oldest), 0)::bigint,
+           r.count, greatest(extract(epoch FROM statement_timestamp() - r.oldest), 0)::bigint,
+           m.count, greatest(extract(epoch FROM statement_timestamp() - m.oldest), 0)::bigint,
+           (SELECT count(*) FROM parked),
+           (SELECT count(*) FROM audit_warnings())
+    FROM (SELECT count(*), min(created_at) AS oldest FROM outbox) o,
+         (SELECT count(*), min(created_at) AS oldest FROM refunds WHERE settled_at IS NULL) r,
+         (SELECT count(*), min(created_at) FILTER (WHERE attempts = 0) AS oldest
+          FROM mails
+          WHERE status = 'due') m
+$$;

@@ -1,0 +1,30 @@
+-- Takes the lock of the best run that has a block for the party and no other buyer, and returns
+-- that block's best seat; or nulls, if there is none. `busy_runs` are those that it passed over.
+--
+-- One statement walks them all: starting the search costs more than a step of it does.
+CREATE OR REPLACE FUNCTION claim_run(
+    p_event_key integer, wish seat_wish,
+    OUT rank integer, OUT spot integer, OUT run integer, OUT busy_runs integer[])
+LANGUAGE plpgsql AS $$
+BEGIN
+    WITH RECURSIVE walk (rank, spot, run, passed, goes_on) AS (
+        SELECT 0, 0, NULL::integer, '{}'::integer[], true
+        UNION ALL
+        SELECT seat.rank, seat.spot, seat.run, last.passed,
+               seat.run IS NOT NULL
+                   AND NOT pg_try_advisory_xact_lock(run_lock(p_event_key, seat.run))
+        FROM (SELECT walk.rank, array_remove(passed || walk.run, NULL) AS passed
+              FROM walk
+              WHERE goes_on
+              OFFSET 0) last
+        LEFT JOIN LATERAL (SELECT *
+                           FROM seats_in_blocks(p_event_key, wish, last.rank) s
+                           WHERE s.run <> ALL (last.passed)
+                           ORDER BY s.rank
+                           LIMIT 1) seat ON true
+    )
+    SELECT walk.rank, walk.spot, walk.run, passed INTO rank, spot, run, busy_runs
+    FROM walk
+    WHERE NOT goes_on;
+END
+$$;

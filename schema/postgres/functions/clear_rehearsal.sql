@@ -1,0 +1,68 @@
+-- Deletes one batch of a closed rehearsal's rows, and says whether there were any. Orders go first:
+-- once there are none, nothing can add a payment or a message, or lock a place.
+CREATE OR REPLACE FUNCTION clear_rehearsal(event events)
+RETURNS boolean
+LANGUAGE plpgsql
+-- The statistics may be from before the rehearsal filled the tables.
+SET enable_seqscan = off
+SET jit = off
+AS $$
+DECLARE
+    orders_at_once constant integer := 2000;
+    rows_at_once constant integer := 20000;
+    buyers bigint[];
+    order_ids uuid[];
+    payment_ids text[];
+BEGIN
+    IF event.rehearsal_until IS NULL THEN
+        RAISE EXCEPTION 'event % is not a rehearsal', event.id;
+    END IF;
+
+    -- A customer goes with all their orders, so whoever has locked one still finds the order.
+    buyers := ARRAY(SELECT key FROM customers
+                    WHERE key = ANY (ARRAY(SELECT customer_key FROM orders
+                                           WHERE event_key = event.key LIMIT orders_at_once))
+                    ORDER BY key
+                    FOR UPDATE);
+    IF buyers <> '{}' THEN
+        order_ids := ARRAY(SELECT id FROM orders WHERE customer_key = ANY (buyers) FOR UPDATE);
+        DELETE FROM parked WHERE order_id = ANY (order_ids);
+        DELETE FROM tickets WHERE order_id = ANY (order_ids);
+        DELETE FROM order_lines WHERE order_id = ANY (order_ids);
+        DELETE FROM orders WHERE id = ANY (order_ids);
+        DELETE FROM customers WHERE key = ANY (buyers);
+        RETURN true;
+    END IF;
+
+    payment_ids := ARRAY(SELECT id FROM payments WHERE event_key = event.key LIMIT rows_at_once);
+    IF payment_ids <> '{}' THEN
+        DELETE FROM refunds WHERE payment_id = ANY (payment_ids) AND event_key = event.key;
+        DELETE FROM payments WHERE id = ANY (payment_ids) AND event_key = event.key;
+        RETURN true;
+    END IF;
+
+    DELETE FROM places
+    WHERE key = ANY (ARRAY(SELECT key FROM places WHERE event_key = event.key AND pool_key IS NULL
+                           UNION ALL
+                           SELECT places.key FROM pools JOIN places ON pool_key = pools.key
+                           WHERE pools.event_key = event.key
+                           LIMIT rows_at_once));
+    IF FOUND THEN
+        RETURN true;
+    END IF;
+
+    DELETE FROM customers -- those who were refused every hold
+    WHERE key = ANY (ARRAY(SELECT key FROM customers
+                           WHERE event_key = event.key LIMIT rows_at_once));
+    IF FOUND THEN
+        RETURN true;
+    END IF;
+
+    -- Without the event, outbox_take() could not mark these. The relay is deleting the locked ones.
+    DELETE FROM outbox
+    WHERE id = ANY (ARRAY(SELECT id FROM outbox WHERE payload ->> 'eventId' = event.id
+                          LIMIT rows_at_once
+                          FOR UPDATE SKIP LOCKED));
+    RETURN FOUND;
+END
+$$;

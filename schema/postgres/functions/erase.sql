@@ -1,0 +1,96 @@
+-- Erases a customer's id, an address, or both, all or nothing. Orders, payments and tickets stay.
+--
+-- An address may be on an order that someone else made, as a gift. So it takes the buyer's id with
+-- it only if that buyer has used no other address; the ids that stay are reported.
+--
+-- outcome: erased (body: the counts), or a refusal of erasure_obstacle(). A dry run answers alike.
+CREATE OR REPLACE FUNCTION erase(
+    p_customer_id text,
+    p_email text,
+    p_dry_run boolean,
+    p_waive_limit boolean,
+    p_request_id text,
+    OUT outcome text,
+    OUT body json)
+LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $$
+DECLARE
+    -- An address has no index, so the orders are read for it before anything is locked.
+    addressed constant bigint[] := ARRAY(
+        SELECT customer_key FROM orders WHERE lower(email) = lower(p_email));
+    buyers bigint[];
+    forgotten bigint[]; -- the buyers who lose their id
+    order_ids uuid[];
+    mail_ids uuid[];
+    erased_values text[];
+BEGIN
+    buyers := ARRAY(
+        SELECT key FROM customers
+        WHERE id = ANY (p_customer_id
+                        || ARRAY(SELECT id FROM customers WHERE key = ANY (addressed)))
+        ORDER BY key
+        FOR UPDATE);
+    PERFORM FROM orders WHERE customer_key = ANY (buyers) ORDER BY id FOR NO KEY UPDATE;
+
+    forgotten := ARRAY(
+        SELECT unnest(array_agg(DISTINCT c.key))
+        FROM customers c
+        LEFT JOIN orders o ON o.customer_key = c.key
+        WHERE c.key = ANY (buyers)
+        GROUP BY c.id, c.is_guest
+        HAVING c.id = p_customer_id OR bool_and(lower(o.email) = lower(p_email)));
+    order_ids := ARRAY(
+        SELECT id FROM orders
+        WHERE customer_key = ANY (buyers)
+          AND (customer_key = ANY (forgotten) OR lower(email) = lower(p_email)));
+    mail_ids := ARRAY(
+        SELECT id FROM mails
+        WHERE order_id = ANY (order_ids) AND status IN ('due', 'parked')
+        ORDER BY id
+        FOR NO KEY UPDATE);
+
+    SELECT * INTO outcome, body
+    FROM erasure_obstacle(CASE WHEN NOT p_waive_limit THEN forgotten END, order_ids, mail_ids);
+    IF outcome IS NOT NULL THEN
+        RETURN;
+    END IF;
+
+    outcome := 'erased';
+    body := json_build_object(
+        'dryRun', p_dry_run,
+        'customers', (SELECT count(DISTINCT (id, is_guest)) FROM customers
+                      WHERE key = ANY (forgotten)),
+        'orders', cardinality(order_ids),
+        'mailsDropped', cardinality(mail_ids),
+        'keptCustomerIds', ARRAY(
+            SELECT DISTINCT c.id
+            FROM orders o
+            JOIN customers c ON c.key = o.customer_key
+            WHERE o.id = ANY (order_ids) AND c.key <> ALL (forgotten)
+            ORDER BY c.id));
+    PERFORM wait_for_standby(); -- a repeat finds nothing to write
+    IF p_dry_run OR (forgotten = '{}' AND order_ids = '{}') THEN
+        RETURN;
+    END IF;
+
+    erased_values := ARRAY(SELECT id FROM customers WHERE key = ANY (forgotten));
+    erased_values := erased_values || ARRAY(
+        SELECT unnest(ARRAY[email, idempotency_key, request_digest::text])
+        FROM orders
+        WHERE id = ANY (order_ids));
+
+    -- Each event's row gets a name of its own, so that nothing links them.
+    UPDATE customers SET id = 'erased-' || gen_random_uuid() WHERE key = ANY (forgotten);
+    -- Whoever guesses the id or the address could confirm it by these digests.
+    UPDATE orders
+    SET email = NULL, idempotency_key = NULL, request_digest = NULL
+    WHERE id = ANY (order_ids);
+    UPDATE mails SET status = 'dropped', sender = NULL WHERE id = ANY (mail_ids);
+    DELETE FROM parked WHERE mail_id = ANY (mail_ids);
+    PERFORM purge_statistics(erased_values);
+
+    INSERT INTO erasures (request_id, customers, orders, limit_waived)
+    VALUES (p_request_id, (body ->> 'customers')::integer, cardinality(order_ids), p_waive_limit);
+END
+$$;

@@ -1,0 +1,42 @@
+-- Makes a rehearsal, with the places of `p_original` if that is not null. A repeat only puts off
+-- its deletion. outcome: created, renewed, not_a_rehearsal, being_deleted, or unknown_zone.
+CREATE OR REPLACE FUNCTION put_rehearsal(
+    p_id text,
+    p_original integer,
+    p_keep_seconds integer,
+    p_settings jsonb, -- from here on, as put_event() takes them
+    p_line_settings jsonb,
+    p_opens_ms bigint,
+    p_closes_ms bigint,
+    p_fresh_seed bytea,
+    OUT outcome text,
+    OUT body json)
+LANGUAGE plpgsql AS $$
+DECLARE
+    event events;
+BEGIN
+    PERFORM lock_stock(p_id);
+    outcome := put_event(p_id, NULL, p_settings, p_line_settings, p_opens_ms, p_closes_ms,
+                         p_fresh_seed, false);
+    SELECT * INTO event FROM events WHERE id = p_id;
+
+    IF outcome = 'stale' THEN
+        outcome := CASE WHEN event.rehearsal_until IS NULL THEN 'not_a_rehearsal'
+                        WHEN event.rehearsal_until <= clock_timestamp() THEN 'being_deleted'
+                        ELSE 'renewed'
+                   END;
+    ELSIF outcome = 'created' AND p_original IS NOT NULL THEN
+        IF copy_places(p_original, event.key) >= 1000 THEN
+            ANALYZE (SKIP_LOCKED) places (event_key, pool_key), pools; -- as import_seats() does
+        END IF;
+        PERFORM stock_changed(event.key);
+    END IF;
+
+    IF outcome IN ('created', 'renewed') THEN
+        UPDATE events
+        SET rehearsal_until = clock_timestamp() + make_interval(secs => p_keep_seconds)
+        WHERE key = event.key
+        RETURNING json_build_object('id', id, 'keptUntil', rfc3339(rehearsal_until)) INTO body;
+    END IF;
+END
+$$;

@@ -1,0 +1,162 @@
+/*
+ * Deletes rehearsals, a bounded step at a time: see delete_rehearsal.sql. A step is taken for
+ * DELETE /admin/rehearsals/{id}, and by the reaper, which finishes any rehearsal whose time is up.
+ * The event's row goes last, so whatever is cut short is found again.
+ */
+#include <stdio.h>
+
+#include "common/core/event_id.h"
+#include "common/core/log.h"
+#include "common/core/text.h"
+#include "common/http/reply.h"
+#include "services/booking-service/admin/admin.h"
+#include "services/booking-service/catalog.h"
+#include "services/booking-service/database.h"
+#include "services/booking-service/display.h"
+#include "services/booking-service/publisher.h"
+
+#define SETTLING_PAUSE_MS 250
+#define REAPER_IDLE_MS 2000
+#define REAPER_PAUSE_MS 100 /* between steps, to leave the database to the sales */
+
+enum progress {
+    PROGRESS_MADE,
+    PROGRESS_FINISHED,
+    PROGRESS_REFUSED,
+    PROGRESS_NO_DATABASE,
+    PROGRESS_NO_REDIS,
+};
+
+struct step {
+    char event_id[EVENT_ID_SIZE];
+    struct request *request; /* NULL for the reaper's */
+    struct timer *pause;
+    enum query_status status;
+    void (*done)(struct step *step, enum progress progress);
+};
+
+static const struct statement delete_rehearsal = {
+    "delete_rehearsal", .sql = "SELECT delete_rehearsal($1, $2, $3) AS outcome"};
+static const struct statement find_lapsed = {
+    "find_lapsed_rehearsal", .sql = "SELECT id FROM events WHERE rehearsal_until <= now() "
+                                    "ORDER BY rehearsal_until LIMIT 1"};
+
+static const struct problem problem_not_a_rehearsal = {409, "not_a_rehearsal"};
+
+static struct timer *next_reaping;
+
+static void send_step(struct step *step, bool line_is_erased);
+
+static void on_line_erased(void *context, bool erased)
+{
+    struct step *step = context;
+
+    if (erased)
+        send_step(step, true);
+    else
+        step->done(step, PROGRESS_NO_REDIS);
+}
+
+static void on_paused(void *context)
+{
+    struct step *step = context;
+
+    step->done(step, PROGRESS_MADE);
+}
+
+static void on_step(void *context, enum query_status status, const struct rows *rows)
+{
+    struct step *step = context;
+    const char *outcome = rows_text(rows, 0, "outcome");
+
+    step->status = status;
+    if (status != QUERY_DONE) {
+        step->done(step, PROGRESS_NO_DATABASE);
+    } else if (text_equal(outcome, "erase_line")) {
+        unpublish_event(step->event_id, on_line_erased, step);
+    } else if (text_equal(outcome, "settling")) {
+        timer_start(step->pause, SETTLING_PAUSE_MS);
+    } else if (text_equal(outcome, "working")) {
+        step->done(step, PROGRESS_MADE);
+    } else if (text_equal(outcome, "deleted")) {
+        display_forget(step->event_id);
+        step->done(step, PROGRESS_FINISHED);
+    } else {
+        step->done(step, PROGRESS_REFUSED);
+    }
+}
+
+static void send_step(struct step *step, bool line_is_erased)
+{
+    struct query *query = query_new(&delete_rehearsal);
+
+    query_add(query, step->event_id);
+    query_add_bool(query, step->request != NULL);
+    query_add_bool(query, line_is_erased);
+    postgres_send(pools.admin, query, on_step, step);
+}
+
+static void answer(struct step *step, enum progress progress)
+{
+    if (!query_succeeded(step->request, step->status))
+        return;
+    if (progress == PROGRESS_REFUSED)
+        reply_problem(step->request, &problem_not_a_rehearsal,
+                      "This is a real event, which cannot be deleted. To end its sale, set "
+                      "`saleClosesAt`.");
+    else if (progress == PROGRESS_NO_REDIS)
+        reply_unavailable(step->request, "Redis is out of reach. The rehearsal is closed, and its "
+                                         "deletion ends once Redis is back.");
+    else
+        reply_json(step->request, 200,
+                   progress == PROGRESS_FINISHED ? "{\"deleted\":true}" : "{\"deleted\":false}");
+}
+
+void admin_delete_rehearsal(struct request *request)
+{
+    const char *event_id = request_event_id(request);
+
+    if (!event_id)
+        return;
+    struct step *step = request_new(request, struct step);
+
+    *step = (struct step){
+        .request = request, .pause = timer_in(request->arena, on_paused, step), .done = answer};
+    snprintf(step->event_id, sizeof step->event_id, "%s", event_id);
+    send_step(step, false);
+}
+
+static void on_reaped(struct step *step, enum progress progress)
+{
+    bool goes_on = progress == PROGRESS_MADE || progress == PROGRESS_FINISHED;
+
+    if (progress == PROGRESS_FINISHED)
+        log_info("deleted a rehearsal", LOG_TEXT("eventId", step->event_id));
+    timer_start(next_reaping, goes_on ? REAPER_PAUSE_MS : REAPER_IDLE_MS);
+}
+
+static void on_lapsed_found(void *context, UNUSED enum query_status status, const struct rows *rows)
+{
+    struct step *step = context;
+
+    if (!rows_count(rows) || database_is_overloaded()) {
+        timer_start(next_reaping, REAPER_IDLE_MS);
+        return;
+    }
+    snprintf(step->event_id, sizeof step->event_id, "%s", rows_text(rows, 0, "id"));
+    send_step(step, false);
+}
+
+static void reap(void *step)
+{
+    postgres_send(pools.background, query_new(&find_lapsed), on_lapsed_found, step);
+}
+
+void rehearsal_reaper_start(void)
+{
+    static struct step step = {.done = on_reaped};
+
+    step.pause = timer_new(on_paused, &step);
+    next_reaping = timer_new(reap, &step);
+    timer_start(next_reaping, REAPER_IDLE_MS);
+}

@@ -1,0 +1,156 @@
+/*
+ * An audit reads a whole event, so it keeps out of a sale's way: one replica does it, on a
+ * connection of its own, one event at a time, with long rests, and only while little is being sold.
+ */
+#include "services/booking-service/auditor.h"
+
+#include <stdio.h>
+
+#include "common/core/clock.h"
+#include "common/core/event_id.h"
+#include "common/core/log.h"
+#include "common/core/loop.h"
+#include "common/core/metrics.h"
+#include "common/core/text.h"
+#include "common/postgres/postgres.h"
+
+#define MAX_EVENTS 50
+#define REST_PER_WORK 20
+#define UNAUDITED (-1)
+
+struct setting audit_period_setting = {
+    .name = "ONSALE_AUDIT_SECONDS",
+    .help = "the pause between background audits of the events that have sold lately; 0 for none",
+    .fallback = "300",
+    .max = 86400,
+};
+
+static const struct postgres_options pool_options = {
+    .name = "audit",
+    .connections = 1,
+    .timeout_ms = 60000, /* less than the calm that audit_if_calm() sees ahead */
+    .max_waiting = 1,
+    .max_wait_ms = 1000,
+};
+
+static const struct statement list_events = {"events_to_audit",
+                                             .sql = "SELECT * FROM events_to_audit($1)"};
+static const struct statement audit_event = {"audit_if_calm",
+                                             .sql = "SELECT audit_if_calm($1) AS problems"};
+
+static struct metric problems = {"onsale_audit_problems", "What an event's last audit found.",
+                                 .label = "event"};
+static struct metric audits = {"onsale_audits_total", "Background audits by result.",
+                               .label = "result"};
+METRIC_STARTS_AT_ZERO(audits, "done", "put_off", "failed")
+
+struct findings {
+    size_t count;
+    struct finding {
+        char event_id[EVENT_ID_SIZE];
+        int64_t problems;
+    } events[MAX_EVENTS];
+};
+
+static struct {
+    struct postgres *pool;
+    struct timer *next_step;
+    struct findings findings;
+    size_t next_event; /* past the last, the pass is over */
+    int64_t began_ms;
+} auditor;
+
+static void publish_findings(void)
+{
+    metric_clear(&problems);
+    for (size_t i = 0; i < auditor.findings.count; i++) {
+        const struct finding *finding = &auditor.findings.events[i];
+
+        if (finding->problems != UNAUDITED)
+            metric_set(&problems, finding->event_id, (double)finding->problems);
+    }
+}
+
+static void rest(int64_t at_least_ms)
+{
+    bool is_over = auditor.next_event >= auditor.findings.count;
+
+    timer_start(auditor.next_step,
+                at_least_ms + (is_over ? audit_period_setting.number * 1000 : 0));
+}
+
+static void on_audited(void *context, enum query_status status, const struct rows *rows)
+{
+    struct finding *finding = context;
+
+    auditor.next_event++;
+    if (status != QUERY_DONE) {
+        metric_add(&audits, "failed", 1);
+    } else if (!rows_text(rows, 0, "problems")) {
+        metric_add(&audits, "put_off", 1);
+        auditor.next_event = auditor.findings.count;
+    } else {
+        metric_add(&audits, "done", 1);
+        finding->problems = rows_integer(rows, 0, "problems");
+        if (finding->problems)
+            log_warning("the audit found problems", LOG_TEXT("eventId", finding->event_id),
+                        LOG_NUMBER("problems", finding->problems));
+        publish_findings();
+    }
+    rest((clock_steady_ms() - auditor.began_ms) * REST_PER_WORK);
+}
+
+static int64_t last_found_in(const char *event_id)
+{
+    for (size_t i = 0; i < auditor.findings.count; i++) {
+        if (text_equal(auditor.findings.events[i].event_id, event_id))
+            return auditor.findings.events[i].problems;
+    }
+    return UNAUDITED;
+}
+
+static void on_listed(UNUSED void *context, enum query_status status, const struct rows *rows)
+{
+    if (status == QUERY_DONE) {
+        struct findings listed = {.count = least_size(rows_count(rows), MAX_EVENTS)};
+
+        for (size_t i = 0; i < listed.count; i++) {
+            struct finding *finding = &listed.events[i];
+
+            snprintf(finding->event_id, sizeof finding->event_id, "%s", rows_text(rows, i, "id"));
+            finding->problems = last_found_in(finding->event_id);
+        }
+        auditor.findings = listed;
+        auditor.next_event = 0;
+        publish_findings();
+    } else {
+        metric_add(&audits, "failed", 1);
+    }
+    rest(0);
+}
+
+static void take_step(UNUSED void *context)
+{
+    if (auditor.next_event >= auditor.findings.count) {
+        struct query *query = query_new(&list_events);
+
+        query_add_integer(query, MAX_EVENTS);
+        postgres_send(auditor.pool, query, on_listed, NULL);
+        return;
+    }
+    struct finding *finding = &auditor.findings.events[auditor.next_event];
+    struct query *query = query_new(&audit_event);
+
+    auditor.began_ms = clock_steady_ms();
+    query_add(query, finding->event_id);
+    postgres_send(auditor.pool, query, on_audited, finding);
+}
+
+void auditor_start(void)
+{
+    if (!audit_period_setting.number)
+        return;
+    auditor.pool = postgres_start(&pool_options);
+    auditor.next_step = timer_new(take_step, NULL);
+    rest(0);
+}

@@ -1,0 +1,63 @@
+/* Erasing a customer's personal data. */
+#include "services/onsalectl/api/admin.h"
+#include "services/onsalectl/cli/flag_values.h"
+#include "services/onsalectl/cli/output.h"
+#include "services/onsalectl/commands/commands.h"
+
+static struct flag erase_flags[] = {
+    {"customer", "SUB", "this id, and the addresses on its orders", .field = "customerId"},
+    {"email", "ADDRESS", "this address, and the id of each buyer who has used no other",
+     .field = "email"},
+    {"dry-run", NULL, "only says what would be erased", .field = "dryRun"},
+    {"waive-limit", NULL, "even if the customer could then buy up to the limit again",
+     .field = "waiveLimit"},
+    {0},
+};
+
+static void say_erased(const json_t *report)
+{
+    json_int_t customers = count_in(report, "customers");
+    json_int_t orders = count_in(report, "orders");
+    const json_t *kept = json_object_get(report, "keptCustomerIds");
+
+    if (!customers && !orders) {
+        say("Nothing matches: it was never stored, or is erased already.");
+        return;
+    }
+    say("%s Customers: %lld. Orders: %lld. Unsent mails: %lld.",
+        json_is_true(json_object_get(report, "dryRun")) ? "A dry run: nothing was erased."
+                                                        : "Erased.",
+        customers, orders, count_in(report, "mailsDropped"));
+    for (size_t i = 0; i < json_array_size(kept); i++)
+        say("Customer %s has used other addresses too, and stays. If that is the same person, "
+            "erase them with --customer.",
+            json_string_value(json_array_get(kept, i)));
+}
+
+static enum exit_code erase(struct arena *arena, UNUSED const char *const *operands)
+{
+    json_t *body = json_keep_in(arena, json_object());
+    struct admin_call post = {"POST", .below = "/erasures", .json = body};
+    struct fault fault = {0};
+
+    flags_set_members(arena, erase_flags, body, &fault);
+    if (!json_object_get(body, "customerId") && !json_object_get(body, "email"))
+        fault_set(&fault, "give --customer, --email or both");
+    enum exit_code code =
+        fault.found ? fail(EXIT_USAGE, "%s", fault.text) : admin_send(arena, &post);
+
+    if (code == EXIT_DONE) {
+        say_erased(post.reply);
+        output_document(post.reply);
+    }
+    return code;
+}
+
+const struct command erase_command = {
+    .name = "erase",
+    .summary = "Erases a customer's id and address, and keeps the books.",
+    .details = "It cannot be undone. Orders, payments and tickets stay, and no more mail goes out.",
+    .flags = {erase_flags, url_flags},
+    .settings = {&url_setting, &admin_key_setting},
+    .run = erase,
+};

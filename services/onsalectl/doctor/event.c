@@ -1,0 +1,169 @@
+#include "common/core/clock.h"
+#include "common/tokens/access_code.h"
+#include "common/tokens/keys.h"
+#include "services/onsalectl/api/admin.h"
+#include "services/onsalectl/api/audit.h"
+#include "services/onsalectl/cli/output.h"
+#include "services/onsalectl/doctor/checks.h"
+
+struct patient {
+    struct checkup *checkup;
+    const struct target *admin;
+    const char *id;
+};
+
+static const json_t *ask(const struct patient *patient, const char *check, const char *below)
+{
+    struct fault fault = {0};
+    struct admin_call call = {"GET", patient->id, below, .target = patient->admin, .fault = &fault};
+
+    if (admin_send(patient->checkup->arena, &call) == EXIT_DONE)
+        return call.reply;
+    if (call.status == 404)
+        found(patient->checkup, check, FAILED, "Correct its id, or run `onsalectl event create`.",
+              "There is no event %s.", patient->id);
+    else
+        found(patient->checkup, check, UNREACHABLE, "Run this again once booking-service is ready.",
+              "It could not be read: %s", fault.text);
+    return NULL;
+}
+
+static int64_t time_in(const json_t *event, const char *name)
+{
+    int64_t wall_ms;
+
+    return time_parse(text_in(event, name), &wall_ms) ? wall_ms : NO_TIME;
+}
+
+static void examine_times(struct checkup *checkup, const json_t *event)
+{
+    static const char check[] = "event.times";
+    int64_t now = clock_wall_ms();
+    int64_t opens = time_in(event, "saleOpensAt");
+    int64_t closes = time_in(event, "saleClosesAt");
+    int64_t starts = time_in(event, "startsAt");
+
+    if (closes != NO_TIME && closes <= now)
+        found(checkup, check, FAILED, "Move saleClosesAt with `onsalectl event update`.",
+              "The sale closed at %s.", text_in(event, "saleClosesAt"));
+    else if (starts != NO_TIME && starts < greatest(opens, now))
+        found(checkup, check, WARNING, "Correct startsAt or saleOpensAt.",
+              "The event starts at %s, which is past or before the sale opens.",
+              text_in(event, "startsAt"));
+    else if (opens > now)
+        passed(checkup, check, "The sale opens at %s, in %lld h %lld min.",
+               text_in(event, "saleOpensAt"), (long long)(opens - now) / 3600000,
+               (long long)(opens - now) / 60000 % 60);
+    else
+        passed(checkup, check, "The sale has been open since %s.", text_in(event, "saleOpensAt"));
+}
+
+static void examine_queue(struct checkup *checkup, const json_t *queue)
+{
+    static const char check[] = "event.queue";
+
+    if (!json_is_true(json_object_get(queue, "enabled")))
+        passed(checkup, check, "It sells with no waiting room.");
+    else if (json_is_true(json_object_get(queue, "paused")))
+        found(checkup, check, WARNING, "Run `onsalectl event update ID --no-paused`.",
+              "The line is paused, so nobody will be called.");
+    else
+        passed(checkup, check, "The line calls up to %lld a second, and %lld at once.",
+               count_in(queue, "admitPerSecond"), count_in(queue, "maxActive"));
+}
+
+/* Codes are set weeks ahead, and nothing else tells of a dropped key before a fan is refused. */
+static void examine_codes(struct checkup *checkup, const json_t *lane)
+{
+    static const char check[] = "event.codes";
+    static struct setting *const settings[] = {&secret_key_setting, NULL};
+    const json_t *hashes = json_object_get(lane, "codeHashes");
+    const char *name = text_in(lane, "name");
+    size_t counts[CODE_KEY_COUNT] = {0};
+
+    if (!json_array_size(hashes) || !checkup_load(checkup, check, settings))
+        return;
+    access_codes_init(secret_key_setting.values);
+    for (size_t i = 0; i < json_array_size(hashes); i++) {
+        const char *hash = json_string_value(json_array_get(hashes, i));
+
+        counts[hash ? access_code_key(hash) : CODE_KEY_UNKNOWN]++;
+    }
+    if (counts[CODE_KEY_UNKNOWN])
+        found(checkup, check, FAILED,
+              "Give the lane its codes again, or put the old key in ONSALE_SECRET_KEY_ALSO.",
+              "Codes of lane %s that were set under a key that is not here: %zu.", name,
+              counts[CODE_KEY_UNKNOWN]);
+    else if (counts[CODE_KEY_ACCEPTED])
+        found(checkup, check, WARNING,
+              "Keep that key until the sale closes, or give the lane its codes again.",
+              "Codes of lane %s that need a key in ONSALE_SECRET_KEY_ALSO: %zu.", name,
+              counts[CODE_KEY_ACCEPTED]);
+    else
+        passed(checkup, check, "The codes of lane %s were set under ONSALE_SECRET_KEY.", name);
+}
+
+static void examine_places(const struct patient *patient)
+{
+    static const char check[] = "event.places";
+    const json_t *places = json_object_get(ask(patient, check, "/stats"), "places");
+    json_int_t available = count_in(places, "available");
+    json_int_t taken = count_in(places, "held") + count_in(places, "sold");
+    const char *counts =
+        arena_format(patient->checkup->arena, "%lld available, %lld held or sold, %lld blocked",
+                     available, taken, count_in(places, "blocked"));
+
+    if (available)
+        passed(patient->checkup, check, "%s.", counts);
+    else if (places)
+        found(patient->checkup, check, taken ? WARNING : FAILED,
+              "Import seats, add slots, or unblock places.", "Nothing is left to sell: %s.",
+              counts);
+}
+
+static void report_each(struct checkup *checkup, const json_t *list, enum verdict verdict,
+                        const char *mend)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+
+        found(checkup, "event.audit", verdict, mend, "%s: %s", text_in(item, "code"),
+              text_in(item, "detail"));
+    }
+}
+
+static void examine_audit(const struct patient *patient)
+{
+    const json_t *audit = ask(patient, "event.audit", "/audit");
+
+    if (audit_is_clean(audit))
+        passed(patient->checkup, "event.audit", "Places, orders and payments add up.");
+    report_each(patient->checkup, json_object_get(audit, "problems"), FAILED,
+                "Pause the sale, and follow docs/runbook.md.");
+    report_each(patient->checkup, json_object_get(audit, "warnings"), WARNING,
+                "Do as it says before the sale.");
+}
+
+void examine_event(struct checkup *checkup, const struct target *admin, const char *event_id)
+{
+    const struct patient patient = {checkup, admin, event_id};
+
+    if (!admin) {
+        found(checkup, "event", UNCHECKED, "Run this again once secrets.admin is ok.",
+              "%s cannot be read without /admin and its key.", event_id);
+        return;
+    }
+    const json_t *event = ask(&patient, "event", NULL);
+
+    if (!event)
+        return;
+    const json_t *queue = json_object_get(event, "queue");
+    const json_t *lanes = json_object_get(queue, "lanes");
+
+    examine_times(checkup, event);
+    examine_queue(checkup, queue);
+    for (size_t i = 0; i < json_array_size(lanes); i++)
+        examine_codes(checkup, json_array_get(lanes, i));
+    examine_places(&patient);
+    examine_audit(&patient);
+}

@@ -1,0 +1,195 @@
+#include "common/core/clock.h"
+#include "common/core/text.h"
+#include "common/postgres/inquiry.h"
+#include "schema.h"
+#include "services/onsalectl/doctor/checks.h"
+
+#define OUTBOX_WARNING_SECONDS 10
+#define OUTBOX_FAILURE_SECONDS 60
+#define SPARE_CONNECTIONS 30 /* for one more booking-service */
+
+struct patient {
+    struct checkup *checkup;
+    struct inquiry *inquiry;
+};
+
+static const struct rows *ask(const struct patient *patient, const char *check, const char *sql)
+{
+    struct fault fault = {0};
+    const struct rows *rows = inquiry_ask(patient->inquiry, sql, &fault);
+
+    if (!rows)
+        found(patient->checkup, check, UNCHECKED,
+              "Run this as the services' user, once the schema is in place.",
+              "PostgreSQL did not tell: %s.", fault.text);
+    return rows;
+}
+
+static void examine_clock(const struct patient *patient)
+{
+    int64_t asked_ms = clock_wall_ms();
+    const struct rows *rows =
+        ask(patient, "postgres.clock",
+            "SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now");
+    int64_t now = rows_integer(rows, 0, "now");
+
+    if (rows)
+        checkup_clock(patient->checkup, "postgres.clock", "PostgreSQL",
+                      (struct clock_reading){asked_ms, clock_wall_ms(), now, now});
+}
+
+static const char *first_to_differ(const struct embedded_file *file, const struct rows *applied)
+{
+    for (; file->name; file++) {
+        bool same = false;
+
+        for (size_t i = 0; i < rows_count(applied) && !same; i++)
+            same = text_equal(rows_text(applied, i, "name"), file->name) &&
+                   text_equal(rows_text(applied, i, "sha1"), file->sha1);
+        if (!same)
+            return file->name;
+    }
+    return NULL;
+}
+
+static void examine_schema(const struct patient *patient)
+{
+    static const char check[] = "postgres.schema";
+    const struct rows *tables =
+        ask(patient, check, "SELECT to_regclass('schema_functions') IS NOT NULL AS exist");
+
+    if (tables && !rows_bool(tables, 0, "exist"))
+        found(patient->checkup, check, FAILED, "Run `onsalectl migrate`.",
+              "The database has no schema.");
+    if (!rows_bool(tables, 0, "exist"))
+        return;
+    const struct rows *migrations = ask(patient, check, "SELECT * FROM schema_migrations");
+    const struct rows *functions = ask(patient, check, "SELECT * FROM schema_functions");
+
+    if (!migrations || !functions)
+        return;
+    size_t version = rows_count(migrations);
+    const char *odd_migration = first_to_differ(sql_migrations, migrations);
+    const char *odd_function = first_to_differ(sql_functions, functions);
+
+    if (version < SCHEMA_VERSION)
+        found(patient->checkup, check, FAILED, "Run `onsalectl migrate`.",
+              "The schema is at %zu, and this version's services wait for %d.", version,
+              SCHEMA_VERSION);
+    else if (version > SCHEMA_VERSION)
+        found(patient->checkup, check, WARNING, "Finish the upgrade, onsalectl included.",
+              "The schema is at %zu, and this onsalectl knows only up to %d.", version,
+              SCHEMA_VERSION);
+    else if (odd_migration || odd_function)
+        found(patient->checkup, check, FAILED,
+              "Run `onsalectl migrate`, from the same build as the services.",
+              "The database's %s differs from this build's.",
+              odd_migration ? odd_migration : odd_function);
+    else
+        passed(patient->checkup, check, "The schema is at %zu, with this build's functions.",
+               version);
+}
+
+static void examine_durability(const struct patient *patient)
+{
+    static const char check[] = "postgres.durability";
+    const struct rows *off = ask(patient, check,
+                                 "SELECT name FROM pg_settings WHERE setting = 'off' "
+                                 "AND name IN ('fsync', 'synchronous_commit') ORDER BY name");
+
+    for (size_t i = 0; i < rows_count(off); i++)
+        found(patient->checkup, check, FAILED,
+              "Set it to on, and see that neither the role nor the database overrides it.",
+              "%s is off, so a crash can lose paid orders.", rows_text(off, i, "name"));
+    if (off && !rows_count(off))
+        passed(patient->checkup, check, "A commit is on disk before it is acknowledged.");
+}
+
+static void examine_standby(const struct patient *patient)
+{
+    static const char check[] = "postgres.standby";
+    const struct rows *rows =
+        ask(patient, check,
+            "SELECT current_setting('synchronous_standby_names') <> '' AS named,"
+            "       current_setting('synchronous_commit') NOT IN ('off', 'local') AS awaited,"
+            "       count(*) FILTER (WHERE sync_state IN ('sync', 'quorum')) AS synchronous,"
+            "       count(*) FILTER (WHERE sync_state IS NULL) AS hidden "
+            "FROM pg_stat_replication");
+
+    if (!rows)
+        return;
+    if (!rows_bool(rows, 0, "named") || !rows_bool(rows, 0, "awaited"))
+        found(patient->checkup, check, WARNING,
+              "Set synchronous_standby_names, and synchronous_commit to on, unless your provider "
+              "mirrors the disks.",
+              "Commits wait for no standby, so losing the primary can lose payments.");
+    else if (rows_integer(rows, 0, "synchronous"))
+        passed(patient->checkup, check, "Synchronous standbys connected: %s.",
+               rows_text(rows, 0, "synchronous"));
+    else if (rows_integer(rows, 0, "hidden"))
+        found(patient->checkup, check, UNCHECKED, "Grant pg_read_all_stats to this user.",
+              "A standby is connected, but this user may not see whether it is synchronous.");
+    else
+        found(patient->checkup, check, FAILED,
+              "Start a standby whose name is in synchronous_standby_names.",
+              "No synchronous standby is connected, so every commit waits.");
+}
+
+static void examine_connections(const struct patient *patient)
+{
+    static const char check[] = "postgres.connections";
+    const struct rows *rows =
+        ask(patient, check,
+            "SELECT current_setting('max_connections')::int - sum(numbackends)"
+            "     - current_setting('superuser_reserved_connections')::int AS spare "
+            "FROM pg_stat_database");
+    long long spare = rows_integer(rows, 0, "spare");
+
+    if (rows && spare < SPARE_CONNECTIONS)
+        found(patient->checkup, check, WARNING, "Raise max_connections before adding replicas.",
+              "Only %lld more connections are allowed.", spare);
+    else if (rows)
+        passed(patient->checkup, check, "%lld more connections are allowed.", spare);
+}
+
+static void examine_outbox(const struct patient *patient)
+{
+    static const char check[] = "postgres.outbox";
+    const struct rows *rows =
+        ask(patient, check,
+            "SELECT count(*) AS messages,"
+            "       extract(epoch FROM now() - min(created_at))::bigint AS seconds FROM outbox");
+    long long seconds = rows_integer(rows, 0, "seconds");
+
+    if (seconds > OUTBOX_WARNING_SECONDS)
+        found(patient->checkup, check, seconds > OUTBOX_FAILURE_SECONDS ? FAILED : WARNING,
+              "See that outbox-relay runs and is ready. Its log says what Kafka refuses.",
+              "Messages waiting for Kafka: %s, the oldest for %lld s.",
+              rows_text(rows, 0, "messages"), seconds);
+    else if (rows)
+        passed(patient->checkup, check, "No message has waited over %d s for Kafka.",
+               OUTBOX_WARNING_SECONDS);
+}
+
+void examine_postgres(struct checkup *checkup)
+{
+    static struct setting *const settings[] = {&postgres_url_setting, NULL};
+    struct fault fault = {0};
+
+    if (!checkup_load(checkup, "postgres", settings))
+        return;
+    const struct patient patient = {checkup, inquiry_open(checkup->arena, &fault)};
+
+    if (!patient.inquiry) {
+        found(checkup, "postgres", UNREACHABLE, "Start it, or correct ONSALE_POSTGRES_URL.",
+              "No primary answers, so nothing of it is checked: %s.", fault.text);
+        return;
+    }
+    passed(checkup, "postgres", "A primary answers.");
+    examine_clock(&patient);
+    examine_schema(&patient);
+    examine_durability(&patient);
+    examine_standby(&patient);
+    examine_connections(&patient);
+    examine_outbox(&patient);
+}

@@ -1,0 +1,256 @@
+#include "services/onsalectl/rehearse/findings.h"
+
+#include <inttypes.h>
+#include <sodium.h>
+
+#include "common/core/clock.h"
+#include "common/tokens/score.h"
+#include "services/onsalectl/api/admin.h"
+#include "services/onsalectl/api/audit.h"
+#include "services/onsalectl/cli/output.h"
+#include "services/onsalectl/crowd/read_back.h"
+#include "services/onsalectl/rehearse/fairness.h"
+#include "services/onsalectl/rehearse/interruption.h"
+#include "services/onsalectl/rehearse/pace.h"
+
+#define ANSWER_SECONDS 120
+
+void findings_add_check(json_t *findings, const char *name, bool holds, const char *format, ...)
+{
+    struct buffer detail = {0};
+    struct buffer quoted = {0};
+    va_list values;
+
+    va_start(values, format);
+    buffer_add_formatv(&detail, format, values);
+    va_end(values);
+    /* It may quote a reply that is not UTF-8, which jansson would refuse. */
+    buffer_add_json_text(&quoted, detail.data);
+    json_array_append_new(json_object_get(findings, "checks"),
+                          json_pack("{ss sb so}", "name", name, "ok", holds, "detail",
+                                    json_loads(quoted.data, JSON_DECODE_ANY, NULL)));
+    if (!holds)
+        json_object_set_new(findings, "ok", json_false());
+    buffer_free(&detail);
+    buffer_free(&quoted);
+}
+
+/* Without an answer, the check fails, and this returns NULL. */
+static json_t *fetch_for(struct arena *arena, json_t *findings, const char *check,
+                         struct admin_call call)
+{
+    struct fault fault = {0};
+
+    call.fault = &fault;
+    call.timeout_seconds = ANSWER_SECONDS;
+    if (admin_send(arena, &call) == EXIT_DONE)
+        return call.reply;
+    findings_add_check(findings, check, false, "not checked: %s", fault.text);
+    return NULL;
+}
+
+static json_t *percentiles_ms(const struct histogram *times)
+{
+    return json_pack("{sf sf sf sf}", "p50", (double)histogram_percentile(times, 50) / 1000, "p95",
+                     (double)histogram_percentile(times, 95) / 1000, "p99",
+                     (double)histogram_percentile(times, 99) / 1000, "max",
+                     (double)times->max / 1000);
+}
+
+static json_t *describe_routes(const struct meter *meter)
+{
+    json_t *routes = json_object();
+
+    for (size_t i = 0; i < ROUTE_COUNT; i++) {
+        const struct route_meter *route = &meter->routes[i];
+
+        if (route->from_due.count)
+            json_object_set_new(
+                routes, route_names[i],
+                json_pack("{sI sI sI so so sO}", "requests", route->from_sent.count, "late",
+                          route->late, "unfinished", route->from_due.count - route->from_sent.count,
+                          "fromDueMs", percentiles_ms(&route->from_due), "fromSentMs",
+                          percentiles_ms(&route->from_sent), "errors", route->errors));
+    }
+    return routes;
+}
+
+static json_t *describe_sell_out(const struct rehearsal *rehearsal)
+{
+    int64_t sold_out_ms = rehearsal->outcome.tally.sold_out_ms;
+
+    return sold_out_ms ? json_real((double)(sold_out_ms - rehearsal->opens_in_ms) / 1000)
+                       : json_null();
+}
+
+static json_t *describe_run(struct arena *arena, const struct rehearsal *rehearsal)
+{
+    const struct crowd_plan *plan = &rehearsal->plan;
+    const struct crowd_outcome *outcome = &rehearsal->outcome;
+    json_t *timeline = watch_timeline(rehearsal->watch);
+    int64_t on_sale = count_in(json_array_get(timeline, 0), "available");
+    char began[TIME_TEXT_SIZE];
+    json_t *findings = json_pack(
+        "{sb s[] ss ss ss ss sI sI sI sI sO}", "ok", true, "checks", "eventId",
+        rehearsal->copy.original_id, "rehearsalId", plan->event_id, "url", plan->target.url,
+        "beganAt", time_format(began, rehearsal->began_wall_ms / 1000 * 1000), "seed",
+        (json_int_t)plan->seed, "fans", (json_int_t)plan->fans, "arrivalsPerSecond",
+        (json_int_t)plan->arrivals_per_second, "opensInSeconds", rehearsal->opens_in_ms / 1000,
+        "settings", rehearsal->copy.settings);
+
+    json_object_update_new(
+        findings,
+        json_pack("{sI sI sI sf so so so so so sO}", "places", (json_int_t)plan->hall->size,
+                  "placesLeftOut", greatest(on_sale - plan->hall->size, 0), "sold",
+                  (json_int_t)plan->hall->sold, "seconds", (double)outcome->tally.elapsed_ms / 1000,
+                  "sellOutSeconds", describe_sell_out(rehearsal), "crowd",
+                  tally_describe(&outcome->tally), "generator",
+                  pace_judge(arena, timeline, outcome->meter), "routes",
+                  describe_routes(outcome->meter), "metrics", watch_metrics(rehearsal->watch),
+                  "timeline", timeline));
+    return json_keep_in(arena, findings);
+}
+
+static bool fetch_seed(struct arena *arena, json_t *findings, const struct crowd_plan *plan,
+                       unsigned char seed[DRAW_SEED_SIZE])
+{
+    const json_t *draw =
+        fetch_for(arena, findings, "order",
+                  (struct admin_call){"GET", plan->event_id, "/draw", .is_public = true,
+                                      .target = &plan->queue_target});
+    const char *hex = text_in(draw, "seed");
+    size_t size = 0;
+
+    if (sodium_hex2bin(seed, DRAW_SEED_SIZE, hex, strlen(hex), NULL, &size, NULL) == 0 &&
+        size == DRAW_SEED_SIZE)
+        return true;
+    if (draw)
+        findings_add_check(findings, "order", false, "not checked: the draw's seed is not shown");
+    return false;
+}
+
+static void check_order(struct arena *arena, json_t *findings, const struct rehearsal *rehearsal)
+{
+    const struct crowd_plan *plan = &rehearsal->plan;
+    const struct diary *diaries = rehearsal->outcome.diaries;
+    struct rank *ranks = arena_alloc(arena, plan->fans * sizeof *ranks);
+    bool is_drawn = copy_has_lottery(&rehearsal->copy) && rehearsal->outcome.tally.admitted;
+    unsigned char seed[DRAW_SEED_SIZE];
+    char customer[CUSTOMER_ID_SIZE];
+
+    if (is_drawn && !fetch_seed(arena, findings, plan, seed))
+        return;
+    for (uint32_t fan = 0; fan < plan->fans; fan++) {
+        ranks[fan] = rank_by_arrival(&diaries[fan]);
+        if (is_drawn) {
+            crowd_name_customer(plan, fan, customer);
+            ranks[fan] =
+                rank_by_lottery(&diaries[fan], drawn_order(seed, customer), rehearsal->opens_in_ms);
+        }
+    }
+    struct fairness fairness = fairness_judge(diaries, ranks, plan->fans);
+    json_t *buyers = json_array();
+
+    for (size_t i = 0; i < ARRIVAL_GROUPS; i++)
+        json_array_append_new(buyers, json_integer(fairness.buyers[i]));
+    json_object_set_new(findings, "fairness",
+                        json_pack("{sI sI sI so}", "waitedOn", fairness.waited_on, "passed",
+                                  fairness.passed, "missedCalls", fairness.missed_calls,
+                                  "buyersByArrival", buyers));
+    if (!plan->has_no_queue)
+        findings_add_check(findings, "order", !fairness.passed,
+                           "of %" PRId64 " fans who waited while others were let in, %" PRId64
+                           " were passed without cause, and %" PRId64 " after polling late",
+                           fairness.waited_on, fairness.passed, fairness.missed_calls);
+}
+
+static const json_t *check_audit(struct arena *arena, json_t *findings, const char *event_id)
+{
+    json_t *audit = fetch_for(arena, findings, "audit",
+                              (struct admin_call){"GET", event_id, .below = "/audit"});
+
+    if (audit) {
+        json_object_set(findings, "audit", audit);
+        findings_add_check(findings, "audit", audit_is_clean(audit),
+                           "recounting the rows found %zu problems",
+                           json_array_size(json_object_get(audit, "problems")));
+    }
+    return audit;
+}
+
+static void check_books(struct arena *arena, json_t *findings, const struct rehearsal *rehearsal,
+                        const json_t *audit)
+{
+    const struct tally *tally = &rehearsal->outcome.tally;
+    const json_t *stats =
+        fetch_for(arena, findings, "books",
+                  (struct admin_call){"GET", rehearsal->copy.id, .below = "/stats"});
+    json_int_t sold = count_in(json_object_get(stats, "places"), "sold");
+    json_int_t applied = audit_payments(audit, "applied");
+    json_int_t refunded = audit_payments(audit, "refunded");
+    json_int_t owed = audit_payments(audit, "refundDue");
+
+    if (stats)
+        findings_add_check(findings, "books",
+                           sold == rehearsal->plan.hall->sold && applied == tally->paid &&
+                               refunded == tally->refunds && !owed,
+                           "fans counted %u places, %" PRId64 " payments and %" PRId64
+                           " refunds; the database has %lld, %lld and %lld, with %lld owed",
+                           rehearsal->plan.hall->sold, tally->paid, tally->refunds, sold, applied,
+                           refunded, owed);
+}
+
+static void check_kafka(json_t *findings, const struct rehearsal *rehearsal)
+{
+    int64_t paid = rehearsal->outcome.tally.paid;
+    struct read_back kafka =
+        read_back_orders(rehearsal->tail, rehearsal->copy.id, rehearsal->outcome.paid_orders);
+
+    json_object_set_new(findings, "kafka", read_back_describe(&kafka));
+    findings_add_check(findings, "kafka", read_back_is_whole(&kafka, paid),
+                       "%" PRId64 " of %" PRId64 " paid orders read back, with %" PRId64
+                       " tickets; %" PRId64 " seats twice, %" PRId64 " strays",
+                       kafka.orders, paid, kafka.tickets, kafka.seats_twice, kafka.strays);
+}
+
+json_t *findings_gather(struct arena *arena, const struct rehearsal *rehearsal)
+{
+    const struct fault *fault = &rehearsal->outcome.fault;
+    json_t *findings = describe_run(arena, rehearsal);
+
+    findings_add_check(findings, "crowd", !fault->found, "%s",
+                       fault->found ? fault->text : "it finished, and no fan got a wrong answer");
+    if (interruption_came()) {
+        if (!fault->found)
+            findings_add_check(findings, "audit", false, "not checked: it was interrupted");
+        return findings;
+    }
+    check_order(arena, findings, rehearsal);
+    const json_t *audit = check_audit(arena, findings, rehearsal->copy.id);
+
+    /* A crowd that was cut short does not know what became of its last requests. */
+    if (audit && !fault->found) {
+        check_books(arena, findings, rehearsal, audit);
+        check_kafka(findings, rehearsal);
+    }
+    return findings;
+}
+
+void findings_say(const json_t *findings)
+{
+    const json_t *sell_out = json_object_get(findings, "sellOutSeconds");
+    const json_t *checks = json_object_get(findings, "checks");
+
+    if (json_is_number(sell_out))
+        say("Sold all %lld places, %.1f s after the sale opened.", count_in(findings, "sold"),
+            json_number_value(sell_out));
+    else
+        say("Sold %lld of %lld places.", count_in(findings, "sold"), count_in(findings, "places"));
+    say("%s", text_in(json_object_get(findings, "generator"), "detail"));
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        const json_t *check = json_array_get(checks, i);
+
+        say("%-6s  %-7s  %s", json_is_true(json_object_get(check, "ok")) ? "ok" : "FAILED",
+            text_in(check, "name"), text_in(check, "detail"));
+    }
+}

@@ -1,0 +1,384 @@
+#include "services/onsalectl/rehearse/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "common/core/html.h"
+#include "common/core/text.h"
+#include "services/onsalectl/cli/output.h"
+#include "services/onsalectl/crowd/meter.h"
+#include "services/onsalectl/rehearse/chart.h"
+#include "services/onsalectl/rehearse/page.h"
+
+static const struct chart line_charts[] = {
+    {"The line", {{"waiting", "waiting"}, {"joined", "joined so far"}}},
+    {"Called, or in a turn", {{.member = "active"}}},
+};
+static const struct chart sale_charts[] = {
+    {"The stock", {{"available", "available"}, {"sold", "sold"}, {"held", "held"}}},
+    {"Requests a second", {{.member = "requestsPerSecond"}}},
+};
+static const struct chart generator_charts[] = {
+    {"Percent of the time running, or waiting for a core", {{.member = "busyPercent"}}},
+    {"Longest delay in sending a request, in seconds", {{.member = "lagSeconds"}}},
+};
+static const struct chart lock_chart = {"Sessions waiting for a lock", {{.member = "lockWaiters"}}};
+
+static const struct page_row crowd_rows[] = {
+    {"admitted", "Turns begun"},
+    {"paid", "Orders paid"},
+    {"conflicts", "Holds that lost a race"},
+    {"dozed", "Fans who dozed off near their call"},
+    {"keptPlaces", "Of those, back in time for a turn on their old place"},
+    {"released", "Holds released"},
+    {"abandoned", "Holds abandoned"},
+    {"latePayments", "Payments after the hold had lapsed"},
+    {"secondPayments", "Second payments for one order"},
+    {"repeatedNotices", "Notices sent twice"},
+    {"refunds", "Payments turned into refunds"},
+    {"left", "Fans who left with nothing"},
+    {"retries", "Requests tried again"},
+    {0},
+};
+static const struct page_row setting_rows[] = {
+    {"seed", "Seed"},
+    {"arrivalsPerSecond", "Fans arriving in a second"},
+    {"opensInSeconds", "Seconds before the sale opened"},
+    {"maxPerCustomer", "maxPerCustomer"},
+    {"holdSeconds", "holdSeconds"},
+    {"order", "queue.order"},
+    {"maxActive", "queue.maxActive"},
+    {"admitPerSecond", "queue.admitPerSecond"},
+    {"turnSeconds", "queue.turnSeconds"},
+    {"claimSeconds", "queue.claimSeconds"},
+    {"pollsPerSecond", "queue.pollsPerSecond"},
+    {0},
+};
+static const struct page_row fairness_rows[] = {
+    {"waitedOn", "Fans who waited while others were let in"},
+    {"passed", "Passed, although they polled in time"},
+    {"missedCalls", "Missed their call by polling late, and came back"},
+    {0},
+};
+static const struct page_row payment_rows[] = {
+    {"applied", "Payments applied"},
+    {"refunded", "Payments refunded, in name only"},
+    {"refundDue", "Payments with a refund due"},
+    {0},
+};
+
+static const json_t *queue_of(const json_t *findings)
+{
+    const json_t *queue = json_object_get(json_object_get(findings, "settings"), "queue");
+
+    return json_is_true(json_object_get(queue, "enabled")) ? queue : NULL;
+}
+
+static void add_paragraph(struct buffer *page, const char *class, const char *text)
+{
+    buffer_add_format(page, "<p class=\"%s\">", class);
+    add_html_escaped(page, text);
+    buffer_add_text(page, "</p>\n");
+}
+
+static void add_headline(struct buffer *page, const char *label, double value, const char *unit)
+{
+    buffer_add_format(page, "<div><dt>%s<dd>", label);
+    add_figure(page, value);
+    buffer_add_format(page, "%s</div>", unit);
+}
+
+static void add_summary(struct buffer *page, const json_t *findings)
+{
+    const json_t *crowd = json_object_get(findings, "crowd");
+    const json_t *generator = json_object_get(findings, "generator");
+    bool ok = json_is_true(json_object_get(findings, "ok"));
+
+    buffer_add_format(page, "<p class=\"faint\">%s, a copy of %s, at ",
+                      text_in(findings, "rehearsalId"), text_in(findings, "eventId"));
+    add_html_escaped(page, text_in(findings, "url"));
+    buffer_add_format(page, " on %s</p>\n<dl><div><dt>Checks<dd class=\"%s\">%s</div>",
+                      text_in(findings, "beganAt"), ok ? "good" : "bad",
+                      ok ? "All held" : "Failed");
+    add_headline(page, "Fans", number_in(crowd, "joined"), "");
+    add_headline(page, "Places sold", number_in(findings, "sold"), "");
+    if (json_is_number(json_object_get(findings, "sellOutSeconds")))
+        add_headline(page, "Time to sell out", number_in(findings, "sellOutSeconds"), " s");
+    else
+        add_headline(page, "Did not sell out",
+                     number_in(findings, "places") - number_in(findings, "sold"), " left");
+    add_headline(page, "Requests", number_in(crowd, "requests"), "");
+    buffer_add_text(page, "</dl>\n");
+    if (!text_equal(text_in(generator, "verdict"), "keptUp"))
+        add_paragraph(page, "notice", text_in(generator, "detail"));
+    if (count_in(findings, "placesLeftOut"))
+        buffer_add_format(page,
+                          "<p class=\"notice\">The crowd left %lld places alone: slots whose sale "
+                          "ends soon, and standing places in a section that also has seats.</p>\n",
+                          count_in(findings, "placesLeftOut"));
+}
+
+static void add_checks(struct buffer *page, const json_t *checks)
+{
+    buffer_add_text(page, "<h2>Checks</h2>");
+    page_begin_table(page, NULL);
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        const json_t *check = json_array_get(checks, i);
+
+        page_add_row(page, text_in(check, "name"));
+        buffer_add_text(page, json_is_true(json_object_get(check, "ok"))
+                                  ? "<td class=\"text good\">held"
+                                  : "<td class=\"text bad\"><b>failed</b>");
+        page_add_text_cell(page, text_in(check, "detail"));
+    }
+    page_end_table(page);
+}
+
+static void add_pair(struct buffer *page, const struct chart pair[2], const json_t *findings)
+{
+    buffer_add_text(page, "<div class=\"pair\">");
+    for (size_t i = 0; i < 2; i++)
+        chart_add_lines(page, &pair[i], json_object_get(findings, "timeline"));
+    buffer_add_text(page, "</div>\n");
+}
+
+static void add_latency(struct buffer *page, json_t *routes)
+{
+    static const char *const columns[] = {"p50", "p95", "p99", "max"};
+    const char *name;
+    json_t *route;
+
+    buffer_add_text(page, "<h2>Latency</h2>");
+    add_paragraph(page, "faint",
+                  "In milliseconds, from when a request was due, so a wait to be sent counts. One "
+                  "that was unfinished at the end counts with its wait so far. The "
+                  "last two columns count from the sending.");
+    page_begin_table(page, "<th>Route<th>Requests<th>Unfinished<th>p50<th>p95<th>p99<th>Longest"
+                           "<th>p50 sent<th>p99 sent");
+    json_object_foreach (routes, name, route) {
+        page_add_row(page, name);
+        page_add_figure_cell(page, number_in(route, "requests"));
+        page_add_figure_cell(page, number_in(route, "unfinished"));
+        for (size_t i = 0; i < COUNT_OF(columns); i++)
+            page_add_figure_cell(page, number_in(json_object_get(route, "fromDueMs"), columns[i]));
+        page_add_figure_cell(page, number_in(json_object_get(route, "fromSentMs"), "p50"));
+        page_add_figure_cell(page, number_in(json_object_get(route, "fromSentMs"), "p99"));
+    }
+    page_end_table(page);
+}
+
+static void add_errors(struct buffer *page, json_t *routes)
+{
+    struct buffer rows = {0};
+    const char *name;
+    const char *error;
+    json_t *route;
+    json_t *count;
+
+    json_object_foreach (routes, name, route) {
+        json_object_foreach (json_object_get(route, "errors"), error, count) {
+            page_add_row(&rows, name);
+            page_add_text_cell(&rows, error);
+            page_add_figure_cell(&rows, json_number_value(count));
+            page_add_figure_cell(&rows,
+                                 100 * json_number_value(count) / number_in(route, "requests"));
+        }
+    }
+    buffer_add_text(page, "<h2>Errors</h2>");
+    add_paragraph(page, "faint",
+                  rows.size
+                      ? "Every answer that was not a success. A 409 is a race that a fan lost. "
+                        "After a 429, a 503 or no answer, a fan waits as told and tries again."
+                      : "Every request succeeded.");
+    if (rows.size) {
+        page_begin_table(page, "<th>Route<th class=\"text\">Answer<th>Count<th>% of the route");
+        buffer_add(page, rows.data, rows.size);
+        page_end_table(page);
+    }
+    buffer_free(&rows);
+}
+
+static void add_caches(struct buffer *page, json_t *caches)
+{
+    const char *name;
+    json_t *cache;
+
+    page_begin_table(page, "<th>Cache<th>Lookups<th>Misses<th>Hit rate, %");
+    json_object_foreach (caches, name, cache) {
+        double lookups = number_in(cache, "hits") + number_in(cache, "misses");
+
+        if (lookups == 0)
+            continue;
+        page_add_row(page, name);
+        page_add_figure_cell(page, lookups);
+        page_add_figure_cell(page, number_in(cache, "misses"));
+        buffer_add_format(page, "<td>%.2f", 100 * number_in(cache, "hits") / lookups);
+    }
+    page_end_table(page);
+}
+
+static void add_waits(struct buffer *page, const json_t *metrics)
+{
+    const char *name;
+    json_t *pool;
+
+    page_begin_table(page, "<th>Waits in PostgreSQL<th>Queries<th>Seconds in all");
+    json_object_foreach (json_object_get(metrics, "pools"), name, pool) {
+        page_add_row(page, "For a connection: ");
+        add_html_escaped(page, name);
+        page_add_figure_cell(page, number_in(pool, "waits"));
+        page_add_figure_cell(page, number_in(pool, "seconds"));
+    }
+    page_add_row(page, "For a lock, estimated from samples");
+    buffer_add_text(page, "<td>");
+    page_add_figure_cell(page, number_in(metrics, "lockWaitSeconds"));
+    page_end_table(page);
+}
+
+static void add_servers(struct buffer *page, const json_t *findings)
+{
+    const json_t *metrics = json_object_get(findings, "metrics");
+    const json_t *unread = json_object_get(metrics, "unread");
+
+    buffer_add_text(page, "<h2>Caches, pools and locks</h2>");
+    for (size_t i = 0; i < json_array_size(unread); i++) {
+        buffer_add_text(page, "<p class=\"notice\">No metrics came from ");
+        add_html_escaped(page, json_string_value(json_array_get(unread, i)));
+        buffer_add_text(page, ".</p>\n");
+    }
+    if (!json_array_size(json_object_get(metrics, "read"))) {
+        add_paragraph(page, "notice",
+                      "Not measured. The edge does not expose /metrics, so give the services' own "
+                      "addresses with --metrics.");
+        return;
+    }
+    buffer_add_text(page,
+                    "<p class=\"faint\">From the services' metrics, so of every event on them. "
+                    "A cache behind the edge sees only what the edge's own did not answer: "
+                    "fans asked for availability ");
+    add_figure(page, number_in(json_object_get(json_object_get(findings, "routes"),
+                                               route_names[ROUTE_AVAILABILITY]),
+                               "requests"));
+    buffer_add_text(page, " times.</p>\n");
+    buffer_add_text(page, "<div class=\"pair\">");
+    add_caches(page, json_object_get(metrics, "caches"));
+    if (json_object_get(metrics, "pools")) {
+        add_waits(page, metrics);
+        chart_add_lines(page, &lock_chart, json_object_get(findings, "timeline"));
+    } else {
+        add_paragraph(page, "notice", "Waits were not measured: add booking-service to --metrics.");
+    }
+    buffer_add_text(page, "</div>\n");
+}
+
+static void add_fairness(struct buffer *page, const json_t *findings)
+{
+    const json_t *fairness = json_object_get(findings, "fairness");
+
+    buffer_add_text(page, "<h2>Fairness</h2>");
+    if (!fairness) {
+        add_paragraph(page, "notice", "Not judged.");
+        return;
+    }
+    add_paragraph(page, "faint",
+                  queue_of(findings)
+                      ? "A fan was passed if someone surely behind them, by arrival or by the "
+                        "draw, was let in, and they were still told to wait afterwards."
+                      : "This event has no queue, so it promises no order.");
+    buffer_add_text(page, "<div class=\"pair\">");
+    chart_add_bars(page, "Buyers in each tenth of the crowd, by arrival",
+                   json_object_get(fairness, "buyersByArrival"));
+    if (queue_of(findings))
+        page_add_members(page, fairness_rows, fairness);
+    buffer_add_text(page, "</div>\n");
+}
+
+static void add_audit_findings(struct buffer *page, const json_t *list, const char *class)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        add_paragraph(page, class, text_in(json_array_get(list, i), "detail"));
+}
+
+static void add_audit(struct buffer *page, const json_t *audit)
+{
+    buffer_add_text(page, "<h2>The audit</h2>");
+    if (!audit) {
+        add_paragraph(page, "notice", "Not run.");
+        return;
+    }
+    if (json_is_true(json_object_get(audit, "ok")))
+        add_paragraph(page, "good", "Clean: places, tickets, orders and payments agree.");
+    add_audit_findings(page, json_object_get(audit, "problems"), "bad");
+    add_audit_findings(page, json_object_get(audit, "warnings"), "notice");
+    buffer_add_text(page, "<div class=\"pair\">");
+    page_add_members(page, payment_rows, json_object_get(audit, "payments"));
+    buffer_add_text(page, "</div>\n");
+}
+
+static void add_crowd(struct buffer *page, const json_t *findings)
+{
+    json_t *settings = json_copy((json_t *)findings);
+
+    json_object_update(settings, json_object_get(findings, "settings"));
+    json_object_update(settings, (json_t *)queue_of(findings));
+    buffer_add_text(page, "<h2>The crowd and the settings</h2><div class=\"pair\">");
+    page_add_members(page, crowd_rows, json_object_get(findings, "crowd"));
+    page_add_members(page, setting_rows, settings);
+    buffer_add_text(page, "</div>\n");
+    json_decref(settings);
+}
+
+static void draw(struct buffer *page, const json_t *findings)
+{
+    page_begin(page, text_in(json_object_get(findings, "settings"), "name"));
+    add_summary(page, findings);
+    add_checks(page, json_object_get(findings, "checks"));
+    buffer_add_text(page, "<h2>The sale over time</h2>");
+    if (queue_of(findings))
+        add_pair(page, line_charts, findings);
+    add_pair(page, sale_charts, findings);
+    add_latency(page, json_object_get(findings, "routes"));
+    add_errors(page, json_object_get(findings, "routes"));
+    add_servers(page, findings);
+    add_fairness(page, findings);
+    add_audit(page, json_object_get(findings, "audit"));
+    buffer_add_text(page, "<h2>The generator</h2>");
+    add_paragraph(page, "faint", text_in(json_object_get(findings, "generator"), "detail"));
+    add_pair(page, generator_charts, findings);
+    add_crowd(page, findings);
+    page_end(page);
+}
+
+static void note_failure(struct fault *fault, const char *path)
+{
+    fault_set(fault, "cannot write the report to %s: %s", path, strerror(errno));
+}
+
+void report_try_path(const char *path, struct fault *fault)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+    if (fd >= 0)
+        unlink(path);
+    else if (errno == EEXIST)
+        fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        note_failure(fault, path);
+    else
+        close(fd);
+}
+
+void report_write(const char *path, const json_t *findings, struct fault *fault)
+{
+    struct buffer page = {0};
+
+    draw(&page, findings);
+    FILE *file = fopen(path, "we");
+
+    if (!file || fwrite(page.data, 1, page.size, file) != page.size)
+        note_failure(fault, path);
+    if (file && fclose(file) != 0)
+        note_failure(fault, path);
+    buffer_free(&page);
+}

@@ -1,0 +1,58 @@
+/* Stand-ins for the clock, chance and the client, so that an input does the same on every run. */
+#include <stdlib.h>
+
+#include "common/core/clock.h"
+#include "common/core/random.h"
+#include "common/http/reply.h"
+#include "tests/fuzz/fuzz.h"
+
+int replied_status;
+
+int64_t clock_wall_ms(void)
+{
+    return FUZZ_NOW_MS;
+}
+
+void random_bytes(void *out, size_t size)
+{
+    memset(out, 0x5a, size);
+}
+
+void random_hex(char *out, size_t size)
+{
+    memset(out, 'a', size - 1);
+    out[size - 1] = '\0';
+}
+
+void reply_json(struct request *request, int status, const char *json)
+{
+    ASSERT(!request->answered &&
+           json_parse_in(request->arena, json, strlen(json), &(struct fault){0}));
+    request->answered = true;
+    replied_status = status;
+}
+
+void reply_no_content(struct request *request)
+{
+    reply_json(request, 204, "{}");
+}
+
+/* A detail quotes the client's bytes, and must still make a JSON string. */
+void reply_problem(struct request *request, const struct problem *problem, const char *detail, ...)
+{
+    struct buffer *text = buffer_in(request->arena);
+    struct buffer *json = buffer_in(request->arena);
+    va_list values;
+
+    va_start(values, detail);
+    buffer_add_formatv(text, detail, values);
+    va_end(values);
+    buffer_add_json_text(json, text->data);
+    reply_json(request, problem->status, json->data);
+}
+
+/* No input leaves a request in hand, so the process never fills up. */
+void reply_shed(UNUSED struct request *request, UNUSED const char *bound)
+{
+    abort();
+}

@@ -1,0 +1,41 @@
+"""The rules, their tests, the runbook and the list of metrics keep in step."""
+
+import re
+
+import yaml
+
+from stack.files import CHECKOUT
+
+FILES = CHECKOUT / "deploy/monitoring"
+RULES = [
+    rule
+    for group in yaml.safe_load((FILES / "alerts.yml").read_text())["groups"]
+    for rule in group["rules"]
+]
+
+
+def test_each_alert_points_to_a_part_of_the_runbook_of_its_own():
+    runbook = (CHECKOUT / "docs/runbook.md").read_text()
+    parts = re.findall(r"^#+ (Onsale\w+)$", runbook, re.MULTILINE)
+
+    assert sorted(parts) == sorted(rule["alert"] for rule in RULES)
+    for rule in RULES:
+        assert rule["annotations"]["runbook"] == f"docs/runbook.md#{rule['alert'].lower()}"
+
+
+def test_each_alert_is_tested_both_quiet_and_firing():
+    tests = yaml.safe_load((FILES / "alerts.test.yml").read_text())["tests"]
+    cases = [case for test in tests for case in test["alert_rule_test"]]
+
+    tested = {(case["alertname"], bool(case["exp_alerts"])) for case in cases}
+    assert tested == {(rule["alert"], fires) for rule in RULES for fires in (False, True)}
+
+
+def test_the_manual_lists_every_metric_once():
+    sources = [*CHECKOUT.glob("common/**/*.c"), *CHECKOUT.glob("services/**/*.c")]
+    code = "".join(file.read_text() for file in sources if "onsalectl" not in file.parts)
+    declared = set(re.findall(r'\{\s*"(onsale_\w+)",', code))
+    manual = (CHECKOUT / "docs/monitoring.md").read_text()
+    first_cells = re.findall(r"^\| (`onsale_[^|]*)\|", manual, re.MULTILINE)
+
+    assert sorted(re.findall(r"onsale_\w+", " ".join(first_cells))) == sorted(declared)
