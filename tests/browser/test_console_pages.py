@@ -134,6 +134,18 @@ def test_the_levers_follow_a_colleagues_change_but_keep_what_is_being_typed(new_
     expect(page.get_by_label("Message to those waiting")).to_have_value("Half typed")
 
 
+def test_the_link_of_the_view_on_show_loses_nothing(new_sale, new_page, key):
+    sale, page = new_sale(), new_page(desktop=True)
+    page.goto(f"/console/?event={sale.id}#key={key}")
+    enter(page, {"Message to those waiting": "Half typed"})
+
+    page.get_by_role("link", name="Live", exact=True).click()
+
+    sale.patch(queue={"maxActive": 9}).expect(200)  # shows only after the click has had its effect
+    expect(page.get_by_label("Most turns at once")).to_have_value("9")
+    expect(page.get_by_label("Message to those waiting")).to_have_value("Half typed")
+
+
 def test_an_api_that_is_down_or_an_unknown_event_is_explained(new_sale, console, watch):
     watch.allow("ERR_FAILED")
     page = console(new_sale(), "Live")

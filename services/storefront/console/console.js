@@ -46,8 +46,12 @@ async function start() {
   );
 
   let current = new AbortController();
+  let currentName = "";
   async function showView() {
     const name = names.find((each) => location.hash === `#${each}`) ?? names[0];
+    // The first view has two addresses. Building it again would lose its charts and what is typed.
+    if (name === currentName) return;
+    currentName = name;
     current.abort();
     const { signal } = (current = new AbortController());
     links.forEach((link, index) => (link.ariaCurrent = names[index] === name ? "page" : null));
