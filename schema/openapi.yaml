@@ -5692,6 +5692,16 @@ components:
                   Null while it is valid. Money is paid or due only if it is `refunded`. It is
                   `reversed` if the money went back another way, and else `cancelled`.
                 enum: [refunded, reversed, cancelled, null]
+        may:
+          description: |
+            Only in a `PAID` order. It has an entry for each step that the buyer can take now, whose
+            `until` is when that ends, or null if no time is set.
+          type: object
+          additionalProperties:
+            type: object
+            required: [until]
+            properties:
+              until: {$ref: "#/components/schemas/TimeOrNull"}
         lastPayment:
           description: |
             What became of paying for an order that is `EXPIRED` or `CANCELLED`: its latest payment

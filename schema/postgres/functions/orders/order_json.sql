@@ -46,6 +46,10 @@ BEGIN
                     rfc3339(pay_by(the_order.created_at, the_order.expires_at, the_order.total)),
                     the_order.email, the_order.tax, the_order.promo_code, reference,
                     receipt)::order_document);
+    IF state = 'PAID' THEN
+        document := document::jsonb || jsonb_build_object(
+            'may', (SELECT order_options(the_order, e) FROM events e WHERE key = the_order.event_key));
+    END IF;
     IF the_order.office_payment = 'invoice' THEN
         RETURN document::jsonb || jsonb_build_object('payment', 'invoice',
                                                      'dueAt', document -> 'expiresAt',

@@ -135,6 +135,7 @@
  * @property {string | null} email
  * @property {Item[]} items
  * @property {Ticket[]} tickets
+ * @property {Record<string, {until: string | null} & Record<string, any>>} [may] once it is paid
  * @property {{outcome: string, reason: string | null} | null} lastPayment
  *
  * @typedef {{id: string, startsAt: string, lastEntryAt: string, state: string,

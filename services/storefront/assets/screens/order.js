@@ -1,4 +1,5 @@
 // An order, from the hold's countdown through payment to the tickets.
+import { aboveTickets, belowTickets } from "../after/extras.js";
 import { addressFrom, emailField } from "../choosing/email.js";
 import { placeName } from "../choosing/place-name.js";
 import { button, form, h, notice } from "../core/dom.js";
@@ -164,6 +165,7 @@ function ticketCards(event, { orderId, items, tickets }) {
 function paid(event, order) {
   const isReady = order.tickets.every(({ status, code }) => code || status === "void");
   return [
+    ...aboveTickets(event, order),
     card(
       words.going,
       h("p", {}, words.showAtDoor),
@@ -171,6 +173,7 @@ function paid(event, order) {
       ...(isReady ? pdfButton(event, order, "tickets", words.downloadPdf) : []),
     ),
     ...ticketCards(event, order),
+    ...belowTickets(event, order),
     card(
       words.yourOrder,
       ...orderLines(event, order),

@@ -1,0 +1,11 @@
+-- The `may` of a paid order: each thing that its buyer can do now, as {"until": TIME or null, ...}.
+-- Each entry comes from the function that the step itself asks, which gives null if it is not
+-- allowed, so that a page never offers what the API would refuse.
+CREATE OR REPLACE FUNCTION order_options(the_order orders, the_event events)
+RETURNS jsonb
+LANGUAGE sql AS $$
+    SELECT coalesce(jsonb_object_agg(step, terms) FILTER (WHERE terms IS NOT NULL), '{}')
+    FROM (VALUES
+        ('', NULL::jsonb)
+    ) options (step, terms)
+$$;

@@ -1,0 +1,16 @@
+// What a paid order offers beyond its tickets. Each part is a module of this folder, and shows
+// nothing where it does not apply. The order's `may` says what is allowed, so no part has a rule.
+
+/** @typedef {(event: SaleEvent, order: Order) => Child[]} Extra */
+
+/** What the fan must read before the tickets. @type {Extra[]} */
+const ABOVE_TICKETS = [];
+
+/** What the fan can do with the order. @type {Extra[]} */
+const BELOW_TICKETS = [];
+
+/** @type {Extra} */
+export const aboveTickets = (event, order) => ABOVE_TICKETS.flatMap((it) => it(event, order));
+
+/** @type {Extra} */
+export const belowTickets = (event, order) => BELOW_TICKETS.flatMap((it) => it(event, order));
