@@ -7,6 +7,7 @@
 #define TOPIC_TICKET_READY "ticket-ready"
 #define TOPIC_TICKET_VOIDED "ticket-voided"
 #define TOPIC_REFUND_REQUESTED "refund-requested"
+#define TOPIC_SALE_CHANGED "sale-changed"
 
 extern struct setting kafka_brokers_setting;
 extern struct setting kafka_properties_setting;

@@ -40,7 +40,9 @@ static struct {
     bool closing;
     bool reachable;
     bool lacks_a_topic;
+    bool lacks_optional_topic;
     const char *const *topics;
+    const char *optional_topic;
     delivery_callback *on_delivery;
     rd_kafka_t *client;
     rd_kafka_queue_t *reports;
@@ -50,6 +52,7 @@ static struct {
     int64_t next_probe_ms;
     bool probe_answered;
     struct fault probe_fault;
+    struct fault optional_fault;
 } producer;
 
 static void on_report(UNUSED rd_kafka_t *client, const rd_kafka_message_t *message,
@@ -155,8 +158,12 @@ static bool topic_ensure(rd_kafka_t *client, const char *plain_name, struct faul
     bool answered = !rd_kafka_metadata(client, false, topic, &metadata, TIMEOUT_MS);
 
     if (answered) {
-        if (metadata->topic_cnt && metadata->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
+        rd_kafka_resp_err_t error = metadata->topic_cnt ? metadata->topics->err : 0;
+
+        if (error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART)
             create_topic(client, name, fault);
+        else if (error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED)
+            fault_set(fault, "%s is closed to this user: let it write to that topic", name);
         rd_kafka_metadata_destroy(metadata);
     }
     rd_kafka_topic_destroy(topic);
@@ -166,9 +173,18 @@ static bool topic_ensure(rd_kafka_t *client, const char *plain_name, struct faul
 static void probe_on_worker(UNUSED void *context)
 {
     producer.probe_answered = true;
-    producer.probe_fault.found = false;
+    producer.probe_fault.found = producer.optional_fault.found = false;
     for (const char *const *name = producer.topics; *name && producer.probe_answered; name++)
         producer.probe_answered = topic_ensure(producer.client, *name, &producer.probe_fault);
+    if (producer.probe_answered)
+        topic_ensure(producer.client, producer.optional_topic, &producer.optional_fault);
+}
+
+static void note_lack(bool *lacks, const struct fault *fault)
+{
+    if (fault->found && !*lacks)
+        log_warning("a topic is missing", LOG_TEXT("cause", fault->text));
+    *lacks = fault->found;
 }
 
 static void on_probed(UNUSED void *context)
@@ -176,9 +192,8 @@ static void on_probed(UNUSED void *context)
     producer.probing = false;
     producer.next_probe_ms = clock_steady_ms() + PROBE_PERIOD_MS;
     client_note_reach(&producer.reachable, producer.probe_answered);
-    if (producer.probe_fault.found && !producer.lacks_a_topic)
-        log_warning("a topic is missing", LOG_TEXT("cause", producer.probe_fault.text));
-    producer.lacks_a_topic = producer.probe_fault.found;
+    note_lack(&producer.lacks_a_topic, &producer.probe_fault);
+    note_lack(&producer.lacks_optional_topic, &producer.optional_fault);
 }
 
 static void serve(UNUSED void *context)
@@ -195,10 +210,12 @@ static void serve(UNUSED void *context)
     }
 }
 
-void producer_start(const char *const *topics, delivery_callback *on_delivery)
+void producer_start(const char *const *topics, const char *optional_topic,
+                    delivery_callback *on_delivery)
 {
     ASSERT(*topics);
     producer.topics = topics;
+    producer.optional_topic = optional_topic;
     producer.on_delivery = on_delivery;
     producer.wakeup_fd = client_wakeup_new(timer_new(serve, NULL));
     loop_every(TICK_MS, serve, NULL);
@@ -208,6 +225,11 @@ void producer_start(const char *const *topics, delivery_callback *on_delivery)
 bool producer_is_ready(void)
 {
     return producer.state == RUNNING && producer.reachable && !producer.lacks_a_topic;
+}
+
+bool producer_has_optional_topic(void)
+{
+    return !producer.lacks_optional_topic;
 }
 
 static rd_kafka_headers_t *headers_of(const struct cloud_event *event)

@@ -21,10 +21,15 @@ struct cloud_event {
  */
 typedef void delivery_callback(void *context, const char *failure);
 
-/* Creates the topics whenever they are missing. The list ends with NULL, and must last. */
-void producer_start(const char *const *topics, delivery_callback *on_delivery);
-/* Whether a broker has answered in the last few seconds, and has the topics. */
+/*
+ * Creates the topics whenever they are missing. The list ends with NULL, and must last. The
+ * producer is ready without the optional topic, which is not in the list.
+ */
+void producer_start(const char *const *topics, const char *optional_topic,
+                    delivery_callback *on_delivery);
+/* Whether a broker has answered in the last few seconds, and has the list's topics. */
 bool producer_is_ready(void);
+bool producer_has_optional_topic(void);
 /* Copies the event. */
 void producer_send(const char *topic, const struct cloud_event *event, void *context);
 /* Fails whatever is unsent, and every later send. Call it until it returns true: closed. */

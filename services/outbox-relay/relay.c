@@ -5,7 +5,8 @@
  *
  * The relay lists the rows that it has taken, and the next batch leaves them out. Each is being
  * sent, or is delivered and not yet deleted, or waits for a retry after a failure. So a row that
- * Kafka will not take holds up no other.
+ * Kafka will not take holds up no other. Only the operator's consumers read `sale-changed`, so
+ * while that topic is missing its rows are not taken at all, however many there are.
  *
  * The lead is an advisory lock of that connection's session. It only spares consumers repeats:
  * nothing is lost if two relays overlap, since each deletes only what it saw delivered. A relay
@@ -51,7 +52,7 @@ static const char *const topics[] = {TOPIC_TICKET_ISSUED, TOPIC_TICKET_READY, TO
                                      TOPIC_REFUND_REQUESTED, NULL};
 
 static const struct statement delete_rows = {"delete", .sql = "SELECT outbox_delete($1)"};
-static const struct statement take_rows = {"take", .sql = "SELECT * FROM outbox_take($1, $2)"};
+static const struct statement take_rows = {"take", .sql = "SELECT * FROM outbox_take($1, $2, $3)"};
 static const struct statement resign = {"resign", .sql = "SELECT pg_advisory_unlock_all()"};
 
 static struct metric leader = {"onsale_outbox_leader", .help = "1 while this relay leads."};
@@ -172,6 +173,7 @@ static void take_batch(void)
     }
     query_add(query, sql_array_text(&left_out));
     query_add_integer(query, (int64_t)least_size(room, MAX_IN_FLIGHT - relay.row_count));
+    query_add(query, producer_has_optional_topic() ? NULL : TOPIC_SALE_CHANGED);
     postgres_send(relay.pool, query, on_batch, NULL);
     buffer_free(&left_out);
 }
@@ -232,7 +234,7 @@ void relay_start(void)
     relay.pool = postgres_start(&(struct postgres_options){
         .name = "outbox", .connections = 1, .max_waiting = 1, .max_wait_ms = 1000});
     TAILQ_INIT(&relay.rows);
-    producer_start(topics, on_delivery);
+    producer_start(topics, TOPIC_SALE_CHANGED, on_delivery);
     relay.next_cycle = timer_new(begin_cycle, NULL);
     set_leads(false);
     end_cycle(false);

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 PRODUCER = 0
-TOPICS = b"ticket-issued", b"ticket-ready", b"ticket-voided", b"refund-requested"
+TOPICS = b"ticket-issued", b"ticket-ready", b"ticket-voided", b"refund-requested", b"sale-changed"
 
 
 def start_cluster() -> int:

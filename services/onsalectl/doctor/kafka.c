@@ -9,7 +9,7 @@
 #define NOT_TOLD (-1)
 
 static const char *const topics[] = {TOPIC_TICKET_ISSUED, TOPIC_TICKET_READY, TOPIC_TICKET_VOIDED,
-                                     TOPIC_REFUND_REQUESTED};
+                                     TOPIC_REFUND_REQUESTED, TOPIC_SALE_CHANGED};
 
 static rd_kafka_t *client;
 

@@ -6,7 +6,7 @@
 --
 -- A rehearsal's messages get their mark here, where all of them pass. The operator's consumer pays
 -- out on `refund-requested`, so those stay here while the database is in doubt.
-CREATE OR REPLACE FUNCTION outbox_take(p_in_flight bigint[], batch_size integer)
+CREATE OR REPLACE FUNCTION outbox_take(p_in_flight bigint[], batch_size integer, missing_topic text)
 RETURNS TABLE (
     leads      boolean,
     id         bigint,
@@ -43,6 +43,7 @@ BEGIN
                o.request_id, floor(extract(epoch FROM o.created_at) * 1000)::bigint
         FROM outbox o
         WHERE o.id NOT IN (SELECT unnest(p_in_flight))
+          AND o.topic IS DISTINCT FROM missing_topic
           AND (o.topic <> 'refund-requested' OR NOT EXISTS (SELECT FROM database_refusal()))
         ORDER BY o.id
         LIMIT batch_size;
