@@ -30,6 +30,7 @@ BEGIN
         DELETE FROM mails WHERE order_id = ANY (order_ids);
         DELETE FROM stripe_sessions WHERE order_id = ANY (order_ids);
         DELETE FROM tickets WHERE order_id = ANY (order_ids);
+        DELETE FROM transfers WHERE order_id = ANY (order_ids);
         DELETE FROM order_lines WHERE order_id = ANY (order_ids);
         DELETE FROM orders WHERE id = ANY (order_ids);
         DELETE FROM customers WHERE key = ANY (buyers);

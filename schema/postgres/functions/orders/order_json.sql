@@ -20,7 +20,9 @@ BEGIN
     IF state IN ('PAID', 'REFUNDED') THEN
         issued := ARRAY(
             SELECT to_json(ticket)
-            FROM (SELECT id AS "ticketId", status, code, rfc3339(used_at) AS "usedAt",
+            FROM (SELECT id AS "ticketId", status,
+                         CASE WHEN transfer_id IS NULL THEN code END AS code,
+                         rfc3339(used_at) AS "usedAt",
                          voided_as(refund_id) AS "voidedAs",
                          ticket_reference(reference, line) AS reference
                   FROM tickets

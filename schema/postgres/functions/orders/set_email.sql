@@ -21,7 +21,11 @@ BEGIN
             OR EXISTS (SELECT FROM mails WHERE order_id = the_order.id) THEN
         UPDATE orders SET order_key = p_new_key, email_change_id = gen_random_uuid()
         WHERE id = the_order.id;
-        PERFORM replace_tickets(the_order, p_request_id);
+        PERFORM replace_tickets(
+            the_order,
+            ARRAY(SELECT id FROM tickets
+                  WHERE order_id = the_order.id AND code IS NOT NULL AND transfer_id IS NULL),
+            'replaced', p_request_id);
 
         -- A tickets mail must wait for the new codes, so owe_mails() adds another. One that is
         -- already on its way ends as `sent`, with dead codes. A refund's mail tries the new address.
