@@ -5088,6 +5088,10 @@ components:
         description: {oneOf: [$ref: "#/components/schemas/Words", type: "null"], description: Not in lists.}
         terms: {oneOf: [$ref: "#/components/schemas/Words", type: "null"], description: Not in lists.}
         hasTerms: {type: boolean}
+        names: {$ref: "#/components/schemas/NameSettings", description: "If required. Not in lists."}
+        resaleNotice: {$ref: "#/components/schemas/Words", description: "If set. Not in lists."}
+        codesAt: {$ref: "#/components/schemas/Time", description: "If set. Not in lists."}
+        codesHoursBefore: {type: integer, description: "If set. Not in lists."}
         doorsAt: {$ref: "#/components/schemas/TimeOrNull"}
         startsAt: {$ref: "#/components/schemas/TimeOrNull"}
         endsAt: {$ref: "#/components/schemas/TimeOrNull"}
@@ -6249,6 +6253,34 @@ components:
       if: {properties: {outcome: {enum: [refundDue, ignored]}}}
       then: {required: [reason]}
 
+    TransferSettings:
+      type: object
+      additionalProperties: false
+      properties:
+        enabled:
+          description: Fans may give tickets away. Left out, it is true for a new event, and else kept.
+          type: boolean
+        until: {$ref: "#/components/schemas/TimeOrNull", description: When transfers end.}
+
+    ExchangeSettings:
+      type: object
+      additionalProperties: false
+      properties:
+        enabled:
+          description: A visit may move to another slot. Left out, it is true for a new event, and else kept.
+          type: boolean
+        untilHoursBefore: {type: integer, minimum: 0, maximum: 8760, default: 24}
+        refunds: {type: boolean, default: false, description: Fans may cancel for themselves until then.}
+
+    NameSettings:
+      type: object
+      additionalProperties: false
+      properties:
+        required: {type: boolean, default: false, description: Each ticket carries a name.}
+        until:
+          $ref: "#/components/schemas/TimeOrNull"
+          description: Until when a holder may change a name. By default, until the show or the slot starts.
+
     Settings:
       type: object
       additionalProperties: false
@@ -6293,6 +6325,24 @@ components:
           minimum: 0
           maximum: 1440
           default: 10
+        transfers: {$ref: "#/components/schemas/TransferSettings"}
+        exchanges: {$ref: "#/components/schemas/ExchangeSettings"}
+        names: {$ref: "#/components/schemas/NameSettings"}
+        resaleNotice:
+          description: |
+            The seller's ban on resale, on one line of up to 800 bytes a language. It is shown before
+            payment and printed with each ticket.
+          oneOf: [$ref: "#/components/schemas/Words", type: "null"]
+        codesAt:
+          $ref: "#/components/schemas/TimeOrNull"
+          description: |
+            No ticket's code is shown or mailed to a fan before this. It cannot be after `doorsAt`,
+            or after `startsAt`.
+        codesHoursBefore:
+          description: Instead of `codesAt`, this long before the order's slot or else `startsAt`.
+          type: [integer, "null"]
+          minimum: 1
+          maximum: 8760
         guests: {type: boolean, default: false, description: Sells to those with no account too.}
         tiers:
           description: The first is the default. A patch replaces the whole list.

@@ -1,4 +1,4 @@
-/* The settings that an event has besides its line's: its page, its dates and its terms of sale. */
+/* The settings that an event has besides its line's: its page, its dates and its terms. */
 #include "common/core/money.h"
 #include "services/booking-service/events/internal.h"
 #include "services/booking-service/pricing/pricing.h"
@@ -6,6 +6,8 @@
 #define MAX_LINE_SIZE 400
 #define MAX_DESCRIPTION_SIZE 4000 /* every fan downloads it, in every language */
 #define MAX_TERMS_SIZE 20000
+#define MAX_NOTICE_SIZE 800 /* it must fit on a ticket */
+#define MAX_HOURS_BEFORE 8760
 #define MAX_GRACE_MINUTES 1440 /* door_list.sql relies on this */
 
 /* A name and its `details`, which end with NULL. A bare string stands for the name. */
@@ -57,8 +59,62 @@ static void read_page(struct fields *settings, json_t *document)
                         json_boolean(field_bool(settings, "published", true)));
 }
 
-static void read_event(struct line_settings *settings, struct fields *fields,
-                       UNUSED const json_t *stored)
+/* A program that knows nothing of transfers or exchanges must not turn them on by its PUT. */
+static bool read_enabled(struct fields *group, const json_t *stored)
+{
+    return field_bool(group, "enabled", !json_is_false(json_object_get(stored, "enabled")));
+}
+
+static void read_after_sale(struct fields *settings, json_t *document, const json_t *stored)
+{
+    struct fault *fault = settings->fault;
+    struct fields fields = fields_of(field_any(settings, "transfers"), "transfers.", fault);
+    json_t *group =
+        json_pack("{sb}", "enabled", read_enabled(&fields, json_object_get(stored, "transfers")));
+
+    copy_time(&fields, "until", group);
+    json_object_set_new(document, "transfers", group);
+    fields_refuse_unknown(&fields);
+
+    fields = fields_of(field_any(settings, "exchanges"), "exchanges.", fault);
+    group =
+        json_pack("{sb sI sb}", "enabled",
+                  read_enabled(&fields, json_object_get(stored, "exchanges")), "untilHoursBefore",
+                  (json_int_t)field_integer(&fields, "untilHoursBefore", 0, MAX_HOURS_BEFORE, 24),
+                  "refunds", field_bool(&fields, "refunds", false));
+    json_object_set_new(document, "exchanges", group);
+    fields_refuse_unknown(&fields);
+
+    fields = fields_of(field_any(settings, "names"), "names.", fault);
+    group = json_pack("{sb}", "required", field_bool(&fields, "required", false));
+    copy_time(&fields, "until", group);
+    json_object_set_new(document, "names", group);
+    fields_refuse_unknown(&fields);
+
+    json_object_set_new(
+        document, "resaleNotice",
+        json_pack("O?", field_words(settings, "resaleNotice", MAX_NOTICE_SIZE, false)));
+}
+
+/* Nobody may be left at the door with a ticket that has no code yet. */
+static void read_code_time(struct fields *settings, json_t *document)
+{
+    int64_t codes_ms = copy_time(settings, "codesAt", document);
+    int64_t hours = field_integer(settings, "codesHoursBefore", 1, MAX_HOURS_BEFORE, 0);
+    const char *entry = field_any(settings, "doorsAt") ? "doorsAt" : "startsAt";
+    int64_t entry_ms = field_time(settings, entry);
+    int64_t starts_ms = field_time(settings, "startsAt");
+
+    if (hours && codes_ms != NO_TIME)
+        field_fault(settings, "codesAt", "cannot go with `codesHoursBefore`. Set one to null");
+    if (entry_ms != NO_TIME && codes_ms > entry_ms)
+        field_fault(settings, "codesAt", "must not be after `%s`. Move them together", entry);
+    if (hours && starts_ms != NO_TIME && starts_ms - hours * 3600000 > entry_ms)
+        field_fault(settings, "codesHoursBefore", "must reach back to `doorsAt`. Give more hours");
+    json_object_set_new(document, "codesHoursBefore", hours ? json_integer(hours) : json_null());
+}
+
+static void read_event(struct line_settings *settings, struct fields *fields, const json_t *stored)
 {
     json_t *document = settings->document;
     const char *currency = field_text(fields, "currency", MAX_SETTING_NAME_SIZE);
@@ -70,6 +126,8 @@ static void read_event(struct line_settings *settings, struct fields *fields,
     json_object_update_new(
         document, json_pack("{ss? ss}", "currency", currency, "timeZone", zone ? zone : "UTC"));
     read_page(fields, document);
+    read_after_sale(fields, document, stored);
+    read_code_time(fields, document);
     pricing_settings_read(fields, copy_purchase_limit(fields, document), document);
     json_object_set_new(
         document, "holdSeconds",

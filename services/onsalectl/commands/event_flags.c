@@ -19,7 +19,8 @@ struct flag event_flags[] = {
     {"description-file", "FILE", .help = "the same, with a blank line between paragraphs"},
     {"terms", "TEXT", .help = "the terms of sale"},
     {"terms-file", "FILE", .help = "the same, from a file of plain text"},
-    {"language", "TAG", .help = "the description and terms given are in this one, such as ja"},
+    {"resale-notice", "TEXT", .help = "a ban on resale, shown at the sale and on each ticket"},
+    {"language", "TAG", .help = "the description, terms and notice are in this one, such as ja"},
     {"seller", "NAME", "who sells the tickets", .field = "seller.name"},
     {"seller-address", "TEXT", "on one line", .field = "seller.address"},
     {"tax-number", "TEXT", "the seller's", .field = "seller.taxNumber"},
@@ -34,6 +35,20 @@ struct flag event_flags[] = {
      .field = "holdSeconds"},
     {"entry-grace", "MINUTES", "how early or late a slot's visitors may enter", .max = 1440,
      .field = "entryGraceMinutes"},
+    {"transfers", NULL, "fans may give tickets away, or --no-transfers",
+     .field = "transfers.enabled"},
+    {"transfers-until", "TIME", "when transfers end", .field = "transfers.until"},
+    {"exchanges", NULL, "visitors may change their slot, or --no-exchanges",
+     .field = "exchanges.enabled"},
+    {"exchanges-until", "HOURS", "how long before a visit changes and own refunds end", .max = 8760,
+     .field = "exchanges.untilHoursBefore"},
+    {"own-refunds", NULL, "fans may cancel for themselves, or --no-own-refunds",
+     .field = "exchanges.refunds"},
+    {"names", NULL, "each ticket needs a name, or --no-names", .field = "names.required"},
+    {"names-until", "TIME", "until when fans may change a name", .field = "names.until"},
+    {"codes-at", "TIME", "hold the tickets' codes back until then", .field = "codesAt"},
+    {"codes-before", "HOURS", "or until this long before the show or the slot", .max = 8760,
+     .field = "codesHoursBefore"},
     {"queue", NULL, "sell through the waiting room, or --no-queue", .field = "queue.enabled"},
     {0},
 };
@@ -78,15 +93,13 @@ static json_t *read_tier(char *item, const json_t *known, const char *currency, 
     return tier;
 }
 
-/* `name` is that of the setting and of its flag. */
-static json_t *read_text(struct arena *arena, const char *name, const json_t *stored,
+/* `name` is that of the flag, and `before` the setting as it is stored. */
+static json_t *read_text(struct arena *arena, const char *name, const char *path, json_t *before,
                          struct fault *fault)
 {
     const char *text = flag_named(name)->text;
-    const char *path = flag_named(arena_format(arena, "%s-file", name))->text;
     const char *language = flag_named("language")->text;
     const char *file = path ? input_read_text(arena, path, MAX_TEXT_FILE_SIZE, fault) : NULL;
-    json_t *before = json_object_get(stored, name);
 
     if (text && path)
         fault_set(fault, "give --%s or --%s-file, and not both", name, name);
@@ -134,9 +147,20 @@ void event_flags_complete(struct arena *arena, json_t *settings, const json_t *s
     setting_set(settings, "tiers", tiers, fault);
     setting_set(settings, "fees.perTicket",
                 amount_argument("fee", flag_named("fee")->text, currency, fault), fault);
-    setting_set(settings, "description", read_text(arena, "description", stored, fault), fault);
-    setting_set(settings, "terms", read_text(arena, "terms", stored, fault), fault);
+    setting_set(settings, "description",
+                read_text(arena, "description", flag_named("description-file")->text,
+                          json_object_get(stored, "description"), fault),
+                fault);
+    setting_set(settings, "terms",
+                read_text(arena, "terms", flag_named("terms-file")->text,
+                          json_object_get(stored, "terms"), fault),
+                fault);
+    setting_set(
+        settings, "resaleNotice",
+        read_text(arena, "resale-notice", NULL, json_object_get(stored, "resaleNotice"), fault),
+        fault);
     if (flag_named("language")->text && !json_object_get(settings, "description") &&
-        !json_object_get(settings, "terms"))
-        fault_set(fault, "--language is that of a --description or of --terms: give one");
+        !json_object_get(settings, "terms") && !json_object_get(settings, "resaleNotice"))
+        fault_set(fault,
+                  "--language is that of a --description, --terms or a --resale-notice: give one");
 }

@@ -245,6 +245,18 @@ export const SETTINGS = {
     holdSeconds: [seconds(), EVENTS],
     guests: [whoBuys, SALES],
   },
+  after: {
+    "transfers.enabled": [flag(true), EVENTS],
+    "transfers.until": [time, EVENTS],
+    "exchanges.enabled": [flag(true), EVENTS],
+    "exchanges.refunds": [flag(), EVENTS],
+    "exchanges.untilHoursBefore": [number({ min: 0, max: 8760 }), EVENTS],
+    "names.required": [flag(), EVENTS],
+    "names.until": [time, EVENTS],
+    resaleNotice: [paragraphs, EVENTS],
+    codesAt: [time, EVENTS],
+    codesHoursBefore: [number({ max: 8760 }), EVENTS],
+  },
   prices: {
     currency: [choice(currencies), ["event"]],
     tiers: [listOf("tiers", tierRow, true), EVENTS],

@@ -23,6 +23,12 @@ DEFAULTS = {
     "maxPerCustomer": 4,
     "holdSeconds": 300,
     "entryGraceMinutes": 10,
+    "transfers": {"enabled": True, "until": None},
+    "exchanges": {"enabled": True, "untilHoursBefore": 24, "refunds": False},
+    "names": {"required": False, "until": None},
+    "resaleNotice": None,
+    "codesAt": None,
+    "codesHoursBefore": None,
     "guests": False,
     "tiers": [],
     "fees": None,
@@ -71,6 +77,15 @@ def test_put_replaces_and_each_setting_left_out_takes_its_own_default(admin, pat
 
     assert event["holdSeconds"] == 300
     assert event["queue"] == DEFAULTS["queue"] | {"maxActive": 7}
+
+
+def test_a_put_that_leaves_out_transfers_and_exchanges_does_not_turn_them_on(admin, path):
+    off = {"transfers": {"enabled": False}, "exchanges": {"enabled": False}}
+    admin.put(path, json=REQUIRED | off).expect(201)
+
+    event = admin.put(path, json=REQUIRED).expect(200)
+
+    assert (event["transfers"]["enabled"], event["exchanges"]["enabled"]) == (False, False)
 
 
 def test_patch_merges_and_null_restores_a_default(new_sale):
@@ -132,6 +147,12 @@ def test_a_change_reaches_another_replica(stack, new_sale):
         ({"holdSeconds": "300"}, "holdSeconds"),
         ({"holdSecond": 300}, "holdSecond"),
         ({"id": "another"}, "id"),
+        ({"transfers": {"until": "soon"}}, "transfers.until"),
+        ({"exchanges": {"untilHoursBefore": -1}}, "exchanges.untilHoursBefore"),
+        ({"names": {"require": True}}, "names.require"),
+        ({"resaleNotice": "x" * 801}, "resaleNotice"),
+        ({"codesAt": "2037-03-01T10:00:00Z", "codesHoursBefore": 2}, "codesAt"),
+        ({"codesAt": "2037-03-01T10:00:01Z", "startsAt": "2037-03-01T10:00:00Z"}, "codesAt"),
         ({"queue": False}, "queue"),
         ({"queue": {"order": "random"}}, "queue.order"),
         ({"queue": {"paused": "yes"}}, "queue.paused"),
