@@ -2480,6 +2480,34 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /admin/events/{id}/changes:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    get:
+      tags: [Operating]
+      operationId: listChanges
+      summary: An event's announcements, postponements and cancellations, with their progress
+      security: [admin: []]
+      x-role: viewer
+      parameters: [$ref: "#/components/parameters/Limit"]
+      responses:
+        "200":
+          description: The changes, the newest first.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [changes]
+                properties:
+                  changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /admin/events/{id}/trend:
     parameters: [$ref: "#/components/parameters/EventId"]
     get:
@@ -5146,6 +5174,34 @@ components:
                 properties:
                   name: {type: string}
                   opensAt: {$ref: "#/components/schemas/TimeOrNull"}
+
+    Change:
+      description: A step that reaches every paid order of an event, a day or a slot.
+      type: object
+      additionalProperties: false
+      required: [changeId, kind, day, slot, message, state, orders, ordersDone, failures, createdAt, finishedAt]
+      properties:
+        changeId: {type: string, format: uuid}
+        kind: {enum: [cancel, postpone, announce]}
+        day: {type: [string, "null"]}
+        slot: {type: [string, "null"]}
+        message: {$ref: "#/components/schemas/Words"}
+        state: {enum: [running, done]}
+        orders: {$ref: "#/components/schemas/Count"}
+        ordersDone: {$ref: "#/components/schemas/Count"}
+        failures:
+          description: Up to 20 of the orders that have failed so far. They are tried again.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [orderId, error]
+            properties:
+              orderId: {type: string, format: uuid}
+              error: {type: string}
+        createdAt: {type: string, format: date-time}
+        finishedAt: {type: [string, "null"], format: date-time}
+        # The members of one kind of change follow.
 
     Words:
       description: A text for people, or one for each language. English stands in for a missing one.

@@ -10,6 +10,7 @@
 #include "common/tokens/pass.h"
 #include "common/tokens/webhook.h"
 #include "services/booking-service/actions/actions.h"
+#include "services/booking-service/changes/changes.h"
 #include "services/booking-service/db/db.h"
 #include "services/booking-service/door/door.h"
 #include "services/booking-service/events/events.h"
@@ -157,6 +158,10 @@ static struct route routes[] = {
     {"DELETE", "/admin/invoices/{id}", admin_cancel_invoice, .guard = &box_office_guard},
     {"POST", "/admin/invoices/{id}/pay", admin_pay_invoice, .guard = &box_office_guard},
 
+    /* changes/ */
+    {"GET", "/admin/events/{id}/changes", ADMIN_DOCUMENT(event_changes), .guard = &viewer_guard,
+     .quiet = true},
+
     /* reports/ */
     {"GET", "/admin/events/{id}/audit", admin_show_audit, .guard = &viewer_guard},
     {"GET", "/admin/events/{id}/orders.csv", admin_export, .argument = &orders_csv,
@@ -212,6 +217,7 @@ static void start(void)
     inventory_start();
     tickets_start();
     sweeper_start();
+    changes_start();
     reaper_start();
     gauges_start();
     auditor_start();

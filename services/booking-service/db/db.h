@@ -130,6 +130,18 @@ typedef void action_follow_up(const char *id, loop_callback *done, void *context
 void action_send_then(struct request *request, struct query *query, const struct refusal *refusals,
                       action_follow_up *follow_up, int success_status);
 
+/*
+ * Long background work. The statement takes a request's id, and does one batch in its transaction.
+ * It returns `rest_ms` from rest_after_batch.sql, or NULL if it found nothing to do, and `failure`
+ * if there is one to log. run_changes.sql is an example.
+ */
+struct batches {
+    struct statement statement;
+    struct timer *next; /* batches.c's own */
+};
+
+void batches_start(struct batches *batches);
+
 /* Documents. */
 
 #define MAX_QUERY_PARAMETERS 8
