@@ -5922,7 +5922,7 @@ components:
             additionalProperties: false
             required: [kind, status, sentAt]
             properties:
-              kind: {enum: [tickets, refund]}
+              kind: {type: string, description: "Such as `tickets`, `refund` or `announcement`."}
               status: {enum: [due, sent, parked, dropped]}
               sentAt: {$ref: "#/components/schemas/TimeOrNull"}
 

@@ -29,7 +29,11 @@ static void read_place(struct printed_ticket *ticket, const struct language *lan
 
 const struct printed_order *printed_order_read(struct arena *arena, const char *json)
 {
-    const json_t *fields = json_parse_in(arena, json, strlen(json), &(struct fault){0});
+    return printed_order_of(arena, json_parse_in(arena, json, strlen(json), &(struct fault){0}));
+}
+
+const struct printed_order *printed_order_of(struct arena *arena, const json_t *fields)
+{
     const json_t *tickets = json_object_get(fields, "tickets");
     const struct language *language = language_of(text_of(fields, "language"));
     const char *local_start = text_of(fields, "localStart");

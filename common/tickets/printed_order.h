@@ -29,3 +29,5 @@ struct printed_order {
 
 /* Reads what printed_order.sql returns. */
 const struct printed_order *printed_order_read(struct arena *arena, const char *json);
+/* The same, once parsed. `fields` must last as long as the arena. */
+const struct printed_order *printed_order_of(struct arena *arena, const json_t *fields);

@@ -40,7 +40,7 @@ enum outcome {
 struct delivery {
     struct job *job;
     struct mailer *mailer;
-    const char *request_id;
+    const char *request_id, *order_id;
     int64_t attempts;
     int64_t began_ms;
     struct mail mail;
@@ -157,8 +157,8 @@ static void on_attempted(void *context)
         LOG_LINE(reason ? "warning" : "info", "mail",
                  LOG_TEXT("outcome", outcome_names[delivery->outcome]),
                  LOG_TEXT("requestId", delivery->request_id),
-                 LOG_TEXT("orderId", delivery->mail.order->id),
-                 LOG_TEXT("mailId", delivery->mail.id), LOG_TEXT("reason", reason), {0});
+                 LOG_TEXT("orderId", delivery->order_id), LOG_TEXT("mailId", delivery->mail.id),
+                 LOG_TEXT("reason", reason), {0});
     note_server_health(delivery);
     record(context);
 }
@@ -169,8 +169,8 @@ static void attempt_on_worker(void *context)
     const struct mail *mail = &delivery->mail;
     struct buffer message = {0};
 
-    if (mail->attaches_tickets && mail->order->ticket_count == 0)
-        delivery->outcome = MAIL_DROPPED; /* all were refunded while it waited */
+    if (!mail->to || (mail->text.attaches_tickets && mail->text.order->ticket_count == 0))
+        delivery->outcome = MAIL_DROPPED; /* its reason or its tickets went while it waited */
     else if (mail_encode(&message, mail))
         delivery->result = smtp_send(delivery->mailer->smtp, mail->to, &message);
     else
@@ -188,13 +188,12 @@ static void begin(struct job *job, const struct rows *rows, size_t row)
 {
     struct delivery *delivery = arena_new(job->arena, struct delivery);
     struct mailer *mailer = mailers;
-    const struct mailed_refund refund = {rows_text(rows, row, "refund_reason"),
-                                         rows_integer(rows, row, "refund_amount"),
-                                         rows_text(rows, row, "refund_currency")};
+    const char *contents = rows_text(rows, row, "contents");
     /* An address that release 0.1.0 stored may fail to parse. It then goes as it is. */
     struct email to = {.wire = job_text(job, rows, row, "email")};
 
-    email_parse(job->arena, to.wire, &to);
+    if (to.wire)
+        email_parse(job->arena, to.wire, &to);
     while (mailer->is_busy)
         mailer++;
     mailer->is_busy = true;
@@ -205,11 +204,12 @@ static void begin(struct job *job, const struct rows *rows, size_t row)
         .request_id = job_text(job, rows, row, "request_id"),
         .attempts = rows_integer(rows, row, "attempts"),
         .began_ms = clock_steady_ms(),
-        .mail = {job->id, &mail_from, to.wire,
-                 .order = printed_order_read(job->arena, rows_text(rows, row, "printed"))},
+        .order_id = job_text(job, rows, row, "order_id"),
+        .mail = {job->id, &mail_from, to.wire},
         .next_record = timer_in(job->arena, record, delivery),
     };
-    mail_compose(job->arena, &delivery->mail, &refund);
+    if (contents)
+        delivery->mail.text = mail_text_write(job->arena, contents);
     set_deadline(job);
     worker_run(attempt_on_worker, on_attempted, delivery);
 }

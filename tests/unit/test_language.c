@@ -90,59 +90,47 @@ TEST(a_sum_in_a_currency_that_icu_refuses_is_still_written)
         assert_non_null(strstr(language_money(arena, language_of("en"), 125, codes[i]), "125"));
 }
 
-static struct mail mail_in(const char *tag, const char *name, struct mailed_refund refund,
-                           bool has_ticket)
+/* `more` is the rest of what mail_contents.sql returns. */
+static struct mail mail_in(const char *tag, const char *name, const char *more)
 {
     static const struct mailbox from = {"Box Office", "tickets@example.com"};
     const char *ticket = "{\"id\": \"t\", \"reference\": \"R-1\", "
                          "\"code\": \"AB\", \"seat\": \"7\", \"price\": 123456}";
     const char *json = arena_format(
         arena,
-        "{\"language\": \"%s\", \"eventName\": \"%s\", \"orderId\": \"o\", \"currency\": \"BRL\", "
-        "\"reference\": \"R\", "
-        "\"timeZone\": \"UTC\", \"localStart\": \"2037-07-04T20:00:00Z\", \"tickets\": [%s]}",
-        tag, name, has_ticket ? ticket : "");
-    struct mail mail = {"m", &from, "fan@example.com", .order = printed_order_read(arena, json)};
+        "{\"language\": \"%s\", \"occasion\": \"tickets\", \"footnote\": \"keepPrivate\", %s"
+        "\"order\": {\"language\": \"%s\", \"eventName\": \"%s\", \"orderId\": \"o\", "
+        "\"currency\": \"BRL\", \"reference\": \"R\", "
+        "\"timeZone\": \"UTC\", \"localStart\": \"2037-07-04T20:00:00Z\", \"tickets\": [%s]}}",
+        tag, more, tag, name, ticket);
 
-    mail_compose(arena, &mail, &refund);
-    return mail;
+    return (struct mail){"m", &from, "fan@example.com", mail_text_write(arena, json)};
 }
 
 TEST(a_new_catalogue_gives_mail_and_tickets_with_english_for_what_it_lacks)
 {
-    struct mail mail = mail_in("pt-BR", "Show", (struct mailed_refund){0}, true);
+    struct mail mail = mail_in("pt-BR", "Show", "\"attach\": true, \"prices\": true,");
     struct buffer *message = buffer_in(arena);
 
-    assert_string_equal(mail.subject, "Seus ingressos: Show");
-    assert_non_null(strstr(mail.text, "sábado, 4 de julho de 2037"));
-    assert_non_null(strstr(mail.text, "Assento 7: R$\u00a01.234,56"));
-    assert_non_null(strstr(mail.text, "Keep this mail to yourself"));
+    assert_string_equal(mail.text.subject, "Seus ingressos: Show");
+    assert_non_null(strstr(mail.text.plain, "sábado, 4 de julho de 2037"));
+    assert_non_null(strstr(mail.text.plain, "Assento 7: R$\u00a01.234,56"));
+    assert_non_null(strstr(mail.text.plain, "Keep this mail to yourself"));
     assert_true(mail_encode(message, &mail));
     assert_non_null(strstr(message->data, "\r\nContent-Language: pt-BR\r\n"));
     assert_non_null(strstr(message->data, "application/pdf"));
 }
 
-TEST(each_reason_for_a_refund_has_its_mail)
+TEST(an_operators_words_keep_their_lines_and_stay_text)
 {
-    static const struct {
-        struct mailed_refund refund;
-        bool has_ticket;
-        const char *words;
-    } cases[] = {
-        {{"operator", 5, "BRL"}, true, "Your refund\n\nThe organiser has cancelled"},
-        {{"operator", 5, "BRL"}, false, "Your refund\n\nPart of an earlier refund"},
-        {{"voided", 0, "BRL"}, true, "Your tickets were cancelled"},
-        {{"reversed", 0, "BRL"}, true, "Your tickets are no longer valid"},
-        {{"places_taken", 5, "BRL"}, false, "Your payment came too late"},
-        {{"wrong_amount", 5, "BRL"}, false, "We could not use your payment"},
-    };
+    struct mail mail =
+        mail_in("en", "Show", "\"subject\": \"<i>\", \"message\": \"<b>$1\\n{event}\",");
 
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct mail mail = mail_in("en", "Show", cases[i].refund, cases[i].has_ticket);
-
-        assert_non_null(text_after(mail.text, cases[i].words));
-        assert_false(mail.attaches_tickets);
-    }
+    assert_string_equal(mail.text.subject, "<i>: Show");
+    assert_non_null(strstr(mail.text.plain, "\n<b>$1\n{event}\n"));
+    assert_non_null(strstr(mail.text.html, "&lt;b&gt;$1<br>\n{event}<br>"));
+    assert_null(strstr(mail.text.html, "<i>"));
+    assert_null(strstr(mail.text.plain, "1,234.56"));
 }
 
 TEST(no_name_becomes_a_header)
@@ -150,8 +138,7 @@ TEST(no_name_becomes_a_header)
     static const char *const names[] = {"a\\r\\nBcc: x@example.com", "é\\nBcc: x@example.com"};
 
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct mail mail =
-            mail_in("en", names[i], (struct mailed_refund){.reason = "voided"}, true);
+        struct mail mail = mail_in("en", names[i], "");
         struct buffer *message = buffer_in(arena);
 
         assert_true(mail_encode(message, &mail));
@@ -169,7 +156,7 @@ TEST(a_senders_name_stays_a_name)
     };
 
     for (size_t i = 0; i < COUNT_OF(senders); i++) {
-        struct mail mail = mail_in("en", "Show", (struct mailed_refund){.reason = "voided"}, true);
+        struct mail mail = mail_in("en", "Show", "");
         struct buffer *message = buffer_in(arena);
 
         mail.from = &senders[i];
@@ -192,7 +179,7 @@ int main(void)
         cmocka_unit_test(a_count_chooses_the_plural_form_and_a_value_stays_text),
         cmocka_unit_test(a_sum_is_scaled_by_iso_4217_where_cldr_has_other_decimals),
         cmocka_unit_test(a_new_catalogue_gives_mail_and_tickets_with_english_for_what_it_lacks),
-        cmocka_unit_test(each_reason_for_a_refund_has_its_mail),
+        cmocka_unit_test(an_operators_words_keep_their_lines_and_stay_text),
         cmocka_unit_test(no_name_becomes_a_header),
         cmocka_unit_test(a_senders_name_stays_a_name),
         cmocka_unit_test(a_sum_in_a_currency_that_icu_refuses_is_still_written),

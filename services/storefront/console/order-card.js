@@ -205,7 +205,7 @@ function mail(card) {
     const rows = order.mails.map((/** @type {Row} */ it) => {
       const time = it.sentAt ? when(it.sentAt, order) : "";
       const state = say(entryOf(t.order.mailStates, it.status), { time });
-      return entry(it.kind, entryOf(t.order.mailKinds, it.kind), [state]);
+      return entry(it.kind, entryOf(t.order.mailKinds, it.kind) ?? t.order.mail, [state]);
     });
     const count = order.replacedTickets.length;
     patch(

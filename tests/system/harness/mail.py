@@ -78,6 +78,17 @@ class Inbox:
         wait_until(lambda: len(self.raw(order)) >= count, f"{count} mails", timeout=60)
         return [parse(raw) for raw in self.raw(order)]
 
+    def to(self, address, count=1):
+        """Returns an address's mails, the oldest first, once there are at least that many."""
+
+        def found():
+            files = sorted(self._folder.iterdir(), key=lambda file: file.stat().st_mtime_ns)
+            header = f"\nTo: {address}\n".encode()
+            return [raw for file in files if header in (raw := file.read_bytes())]
+
+        wait_until(lambda: len(found()) >= count, f"{count} mails to {address}", timeout=60)
+        return [parse(raw) for raw in found()]
+
 
 class MailServer:
     """`options` are aiosmtpd's. A reply that a test lists for an address is given once.

@@ -12,6 +12,7 @@ DECLARE
     rows_at_once constant integer := 20000;
     buyers bigint[];
     order_ids uuid[];
+    mail_ids uuid[];
     payment_ids text[];
 BEGIN
     IF NOT event.is_deleting THEN
@@ -34,6 +35,13 @@ BEGIN
         DELETE FROM order_lines WHERE order_id = ANY (order_ids);
         DELETE FROM orders WHERE id = ANY (order_ids);
         DELETE FROM customers WHERE key = ANY (buyers);
+        RETURN true;
+    END IF;
+
+    mail_ids := ARRAY(SELECT id FROM mails WHERE event_key = event.key LIMIT rows_at_once FOR UPDATE);
+    IF mail_ids <> '{}' THEN
+        DELETE FROM parked WHERE mail_id = ANY (mail_ids);
+        DELETE FROM mails WHERE id = ANY (mail_ids);
         RETURN true;
     END IF;
 

@@ -28,7 +28,8 @@ DECLARE
     buyers bigint[];
     forgotten bigint[]; -- the buyers who lose their id
     order_ids uuid[];
-    mail_ids uuid[];
+    addressed_mails uuid[];
+    mail_ids uuid[];    -- those of them that have yet to go
     erased_values text[];
     uses lane_code_uses[]; -- of personal codes, which stay spent
 BEGIN
@@ -63,9 +64,15 @@ BEGIN
           AND (customer_key = ANY (forgotten) OR lower(email) = ANY (spellings)
                OR id = p_office_order AND office_payment IS NOT NULL
                   AND num_nonnulls(email, office_name, office_note) > 0));
+    addressed_mails := ARRAY(
+        SELECT id FROM mails WHERE order_id = ANY (order_ids) AND transfer_id IS NULL
+        UNION
+        SELECT id FROM mails
+        WHERE email IS NOT NULL
+          AND address_digest(email) = ANY (ARRAY(SELECT address_digest(unnest(spellings)))));
     mail_ids := ARRAY(
         SELECT id FROM mails
-        WHERE order_id = ANY (order_ids) AND status IN ('due', 'parked')
+        WHERE id = ANY (addressed_mails) AND status IN ('due', 'parked')
         ORDER BY id::text
         FOR NO KEY UPDATE);
 
@@ -95,6 +102,10 @@ BEGIN
         RETURN;
     END IF;
 
+    UPDATE mails SET status = 'dropped', sender = NULL WHERE id = ANY (mail_ids);
+    UPDATE mails SET email = NULL WHERE id = ANY (addressed_mails) AND email IS NOT NULL;
+    DELETE FROM parked WHERE mail_id = ANY (mail_ids);
+
     -- The log may name an address that no order has any more, and so may this erasure's own reason.
     PERFORM record_action('customer.erase', NULL, NULL, NULL,
                           body::jsonb - 'dryRun' - 'keptCustomerIds'
@@ -123,9 +134,7 @@ BEGIN
     SET email = NULL, office_name = NULL, office_note = NULL,
         idempotency_key = NULL, request_digest = NULL
     WHERE id = ANY (order_ids);
-    UPDATE mails SET status = 'dropped', sender = NULL WHERE id = ANY (mail_ids);
     UPDATE refunds SET note = NULL WHERE order_id = ANY (order_ids::text[]) AND note IS NOT NULL;
-    DELETE FROM parked WHERE mail_id = ANY (mail_ids);
     PERFORM purge_statistics(erased_values);
 
     INSERT INTO erasures (request_id, customers, orders, limit_waived)

@@ -18,5 +18,5 @@ AS $$
          (SELECT count(*), min(created_at) AS oldest FROM refunds WHERE settled_at IS NULL) r,
          (SELECT count(*), min(created_at) FILTER (WHERE attempts = 0) AS oldest
           FROM mails
-          WHERE status = 'due') m
+          WHERE status = 'due' AND NOT is_bulk) m -- bulk mail is meant to wait
 $$;

@@ -15,10 +15,11 @@ LANGUAGE sql AS $$
         'currency', currency,
         'outboxBacklog', (SELECT count(*) FROM outbox),
         'unfinishedOrders', unfinished.orders,
-        'mailBacklog', (SELECT count(*) FROM mails WHERE status = 'due'),
+        'mailBacklog', (SELECT count(*) FROM mails WHERE status = 'due' AND NOT is_bulk),
         'backlogSeconds', greatest(0, unfinished.age, floor(extract(epoch FROM now() - least(
             (SELECT min(created_at) FROM outbox),
-            (SELECT min(created_at) FROM mails WHERE status = 'due' AND attempts = 0))))),
+            (SELECT min(created_at) FROM mails
+             WHERE status = 'due' AND NOT is_bulk AND attempts = 0))))),
         'refundsDue', (SELECT count(*) FROM refunds
                        WHERE settled_at IS NULL AND event_key = events.key),
         'parked', (SELECT count(*) FROM parked))

@@ -9,7 +9,7 @@ BEGIN
     PERFORM FROM mails WHERE id = (SELECT mail_id FROM parked WHERE id = p_id) FOR NO KEY UPDATE;
     SELECT * INTO item FROM parked WHERE id = p_id FOR UPDATE;
     outcome := CASE WHEN NOT FOUND OR NOT may_work_on_order(item.order_id) THEN 'no_such'
-                    WHEN p_replay AND item.order_id IS NULL THEN 'unreadable'
+                    WHEN p_replay AND coalesce(item.order_id, item.mail_id) IS NULL THEN 'unreadable'
                     ELSE 'done'
                END;
     IF outcome <> 'done' THEN

@@ -1,0 +1,29 @@
+-- Tells the buyer of the refund that the mail is `about`: why, which tickets it voided, and the sum.
+CREATE OR REPLACE FUNCTION mail_of_refund(mail mails)
+RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+    contents constant jsonb := mail_to_holder(mail, mail.about);
+    refund refunds;
+    occasion text;
+BEGIN
+    SELECT * INTO refund FROM refunds WHERE id = mail.about;
+    occasion := CASE
+        WHEN refund.reason IN ('code_spent', 'code_ended') THEN 'lateCode'
+        WHEN refund.reason IN ('too_late', 'not_on_sale', 'places_taken', 'limit_exceeded')
+            THEN 'latePayment'
+        WHEN refund.reason NOT IN ('reversed', 'operator', 'voided') THEN 'unusablePayment'
+        WHEN contents #> '{order,tickets}' = '[]' AND refund.amount > 0 THEN 'restOfRefund'
+        WHEN refund.reason = 'reversed' THEN 'reversal'
+        WHEN refund.amount > 0 THEN 'refund'
+        ELSE 'cancellation'
+    END;
+
+    RETURN contents || jsonb_build_object(
+        'occasion', occasion,
+        'prices', true,
+        -- A mail about a payment that bought nothing must not show another payment's receipt.
+        'receipt', occasion IN ('refund', 'restOfRefund'),
+        'refund', jsonb_build_object('amount', refund.amount, 'currency', refund.currency));
+END
+$$;

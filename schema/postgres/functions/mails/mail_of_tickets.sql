@@ -1,0 +1,16 @@
+-- A holder's tickets, as a PDF, and for the buyer the receipt.
+CREATE OR REPLACE FUNCTION mail_of_tickets(mail mails)
+RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+    contents constant jsonb := mail_to_holder(mail);
+    is_gift constant boolean :=
+        (SELECT office_payment = 'comp' FROM orders WHERE id = mail.order_id) IS TRUE;
+BEGIN
+    RETURN contents || jsonb_build_object(
+        'occasion', CASE WHEN is_gift THEN 'complimentary' ELSE 'tickets' END,
+        'attach', true,
+        'prices', mail.transfer_id IS NULL,
+        'receipt', mail.transfer_id IS NULL AND NOT is_gift);
+END
+$$;
