@@ -979,11 +979,12 @@ paths:
           description: |
             - `not_admitted`: this customer has no running turn for this event.
             - `guests_not_allowed`: the JWT is a guest's, and the event does not set `guests`.
+            - `barred`: staff have barred the customer or the address.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [not_admitted, guests_not_allowed]}}
+                properties: {code: {enum: [not_admitted, guests_not_allowed, barred]}}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: |
@@ -1070,6 +1071,13 @@ paths:
         "200": {$ref: "#/components/responses/Order"}
         "400": {$ref: "#/components/responses/InvalidJson"}
         "401": {$ref: "#/components/responses/Unauthorized"}
+        "403":
+          description: "`barred`: staff have barred the address."
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {const: barred}}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: |
@@ -3556,6 +3564,167 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /admin/bars:
+    get:
+      tags: [Operating]
+      operationId: listBars
+      summary: List who is barred from buying
+      description: A member with a list of events sees only the bars on those events and tours.
+      security: [admin: []]
+      x-role: support
+      parameters:
+        - name: q
+          in: query
+          description: Part of a customer's id or of an address, or any variant of an address.
+          schema: {type: string}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: A page of bars, the newest first. Each is on either a customer or an address.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [bars, next]
+                properties:
+                  bars:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [id, customerId, email, from, fromName, reason, staff, createdAt, timeZone]
+                      properties:
+                        id: {type: string}
+                        customerId: {type: [string, "null"]}
+                        email: {type: [string, "null"]}
+                        from: {type: [string, "null"], description: An event or a tour. Null for every event.}
+                        fromName: {type: [string, "null"]}
+                        reason: {type: [string, "null"], description: The `X-Reason` that it was made with.}
+                        staff: {type: [string, "null"], description: The name of who made it.}
+                        createdAt: {$ref: "#/components/schemas/Time"}
+                        timeZone: {type: string}
+                  next: {$ref: "#/components/schemas/Next"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    post:
+      tags: [Operating]
+      operationId: barBuyer
+      summary: Void a tout's orders, and bar them from buying
+      description: |
+        All or nothing, and safe to repeat. It takes the orders that have the customer or the
+        address. Their unused tickets are voided unless the show or the slot is over, and those that
+        can still be paid are cancelled, so a later payment is refunded. Only what is named is barred.
+      security: [admin: []]
+      x-role: manager
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              anyOf: [required: [customerId], required: [email]]
+              properties:
+                customerId: {type: string, minLength: 1, maxLength: 128}
+                email:
+                  type: string
+                  description: It matches in any letter case, with any `+tag`, and at Gmail with any dots.
+                from:
+                  type: string
+                  description: |
+                    An event or a tour. Without it the bar is for every event, and a member with a
+                    list of events gets 403 `not_your_event`.
+                payOut: {type: boolean, default: true, description: Whether the tickets' price is owed.}
+                keepGiven:
+                  type: boolean
+                  default: false
+                  description: Leaves the tickets that friends have accepted.
+                keepOrders:
+                  type: array
+                  maxItems: 1000
+                  items: {type: string}
+                  description: The ids of orders of theirs that are to be left as they are.
+                dryRun:
+                  type: boolean
+                  default: false
+                  description: Gives the same answer, and changes nothing.
+      responses:
+        "200":
+          description: What was done. A repeat reports no order.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [dryRun, barsAdded, orders, orderCount, tickets, givenTickets, heldPlaces, refunds]
+                properties:
+                  dryRun: {type: boolean}
+                  barsAdded: {type: integer, description: One for the id and one for the address unless they were barred already.}
+                  orders:
+                    description: The oldest 1,000. The other figures count all.
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [orderId, orderReference, eventId, guest, tickets, givenTickets, heldPlaces, refund, currency]
+                      properties:
+                        orderId: {type: string}
+                        orderReference: {type: string}
+                        eventId: {type: string}
+                        eventName: {type: string}
+                        timeZone: {type: string}
+                        customerId: {type: string}
+                        guest: {type: boolean}
+                        email: {type: string}
+                        name: {type: string}
+                        tickets: {type: integer}
+                        givenTickets: {type: integer}
+                        heldPlaces: {type: integer}
+                        refund: {type: integer}
+                        currency: {type: string}
+                  orderCount: {type: integer}
+                  tickets: {type: integer, description: How many were voided.}
+                  givenTickets: {type: integer, description: How many of those a friend had accepted.}
+                  heldPlaces: {type: integer, description: The places of the holds that were cancelled.}
+                  refunds:
+                    description: What is owed in each currency, in minor units.
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [amount, currency]
+                      properties: {amount: {type: integer}, currency: {type: string}}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/bars/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    delete:
+      tags: [Operating]
+      operationId: liftBar
+      summary: Lift a bar
+      description: The orders that were voided stay so.
+      security: [admin: []]
+      x-role: manager
+      responses:
+        "204": {description: The bar is lifted.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /admin/erasures:
     post:
       tags: [Operating]
@@ -3589,7 +3758,7 @@ paths:
                 waiveLimit:
                   type: boolean
                   default: false
-                  description: Erases even if the customer could then buy up to the limit again.
+                  description: Erases even if the customer could then buy up to the limit again, or is barred. Their bars are then lifted.
       responses:
         "200":
           description: What was erased. The counts are 0 if nothing matched.
@@ -3617,11 +3786,12 @@ paths:
             - `limit_in_force`: the customer has tickets for `events` whose sale has not closed.
             - `order_payable`: an order can still be paid, up to `until`.
             - `mail_under_way`: a mail is being sent.
+            - `barred`: the id or an address that would be erased is barred from buying.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [limit_in_force, order_payable, mail_under_way]}}
+                properties: {code: {enum: [limit_in_force, order_payable, barred, mail_under_way]}}
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}

@@ -60,6 +60,9 @@ static struct route routes[] = {
     {"GET", "/admin/orders", ADMIN_DOCUMENT(found_orders), .guard = &support_guard},
     {"GET", "/admin/orders/{id}", admin_show_order, .guard = &support_guard},
     {"POST", "/admin/erasures", admin_erase, .guard = &owner_guard},
+    {"GET", "/admin/bars", ADMIN_DOCUMENT(bar_list), .guard = &support_guard},
+    {"POST", "/admin/bars", admin_bar, .guard = &manager_guard},
+    {"DELETE", "/admin/bars/{id}", admin_lift_bar, .guard = &manager_guard},
 
     /* payments/ */
     {"POST", "/orders/{id}/checkout", checkout_begin, .priority = PRIORITY_HIGH},

@@ -178,46 +178,47 @@ void gate_note_hold(const struct hold *hold, int64_t places_held, bool is_new_or
     redis_send(command, NULL, NULL);
 }
 
-static struct customer customer_of(const struct rows *order)
+static struct customer customer_of(const struct rows *order, size_t row)
 {
-    struct customer customer = {.is_guest = rows_bool(order, 0, "customer_is_guest")};
+    struct customer customer = {.is_guest = rows_bool(order, row, "customer_is_guest")};
 
-    snprintf(customer.id, sizeof customer.id, "%s", rows_text(order, 0, "customer_id"));
+    snprintf(customer.id, sizeof customer.id, "%s", rows_text(order, row, "customer_id"));
     return customer;
 }
 
-static const char *line_of(const struct rows *order)
+static const char *line_of(const struct rows *order, size_t row)
 {
-    const char *tour_id = rows_text(order, 0, "tour_id");
+    const char *tour_id = rows_text(order, row, "tour_id");
 
-    return tour_id ? tour_id : rows_text(order, 0, "event_id");
+    return tour_id ? tour_id : rows_text(order, row, "event_id");
 }
 
-static void note_places_left(const struct rows *order, int64_t places)
+static void note_places_left(const struct rows *order, size_t row, int64_t places)
 {
-    struct customer customer = customer_of(order);
-    struct redis_command *command = line_script(&lua_order_shrank, line_of(order), 0);
+    struct customer customer = customer_of(order, row);
+    struct redis_command *command = line_script(&lua_order_shrank, line_of(order, row), 0);
 
     add_visitor(command, &customer);
-    redis_add(command, rows_text(order, 0, "claimant"));
+    redis_add(command, rows_text(order, row, "claimant"));
     redis_add_integer(command, places);
     redis_send(command, NULL, NULL);
 }
 
-static void free_claims(struct arena *arena, const struct rows *order, loop_callback *done,
-                        void *context)
+static void free_claims(struct arena *arena, const struct rows *order, size_t row,
+                        loop_callback *done, void *context)
 {
-    const char *seats = rows_text(order, 0, "freed_seats");
+    const char *seats = rows_text(order, row, "freed_seats");
 
     if (!seats) {
-        loop_defer(done, context);
+        if (done)
+            loop_defer(done, context);
         return;
     }
-    struct customer customer = customer_of(order);
-    struct claims claims = {line_of(order),
-                            rows_text(order, 0, "event_id"),
+    struct customer customer = customer_of(order, row);
+    struct claims claims = {line_of(order, row),
+                            rows_text(order, row, "event_id"),
                             &customer,
-                            rows_text(order, 0, "claimant"),
+                            rows_text(order, row, "claimant"),
                             json_keep_in(arena, json_loads(seats, 0, NULL)),
                             ""};
 
@@ -229,15 +230,26 @@ static void free_claims(struct arena *arena, const struct rows *order, loop_call
 void gate_release(struct arena *arena, const struct rows *order, loop_callback *done, void *context)
 {
     if (rows_text(order, 0, "freed_seats"))
-        note_places_left(order, 0);
-    free_claims(arena, order, done, context);
+        note_places_left(order, 0, 0);
+    free_claims(arena, order, 0, done, context);
 }
 
 /* On a repeat too, in case the first try never reached Redis. */
 void gate_refund(struct arena *arena, const struct rows *order, loop_callback *done, void *context)
 {
-    note_places_left(order, rows_integer(order, 0, "places_owned"));
-    free_claims(arena, order, done, context);
+    gate_refund_each(arena, order, 1, done, context);
+}
+
+/* It waits only for the last. A claim that is given back late lasts two seconds at most. */
+void gate_refund_each(struct arena *arena, const struct rows *orders, size_t count,
+                      loop_callback *done, void *context)
+{
+    if (!count)
+        loop_defer(done, context);
+    for (size_t row = 0; row < count; row++) {
+        note_places_left(orders, row, rows_integer(orders, row, "places_owned"));
+        free_claims(arena, orders, row, row + 1 == count ? done : NULL, context);
+    }
 }
 
 void gate_end_turn(const struct rows *order, loop_callback *done, void *context)
@@ -248,8 +260,8 @@ void gate_end_turn(const struct rows *order, loop_callback *done, void *context)
         loop_defer(done, context);
         return;
     }
-    struct customer customer = customer_of(order);
-    struct redis_command *command = line_script(&lua_paid, line_of(order), 0);
+    struct customer customer = customer_of(order, 0);
+    struct redis_command *command = line_script(&lua_paid, line_of(order, 0), 0);
 
     add_visitor(command, &customer);
     redis_add(command, turn_number);

@@ -21,6 +21,7 @@ static const struct statement hold_places = {"hold", .sql = "SELECT * FROM hold(
 static const struct statement sweep_event = {"sweep_event", .sql = "SELECT sweep($1) AS swept"};
 
 const struct refusal hold_refusals[] = {
+    BARRED_REFUSAL,
     NO_EVENT_REFUSAL,
     {"not_admitted", 403, NULL, NULL,
      "This needs a running turn. Wait in this event's line, or in its tour's, and send the "

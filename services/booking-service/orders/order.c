@@ -19,6 +19,7 @@ static const struct statement change_email = {
     "change_email", .sql = "SELECT * FROM change_email($1, $2, $3, $4, $5, $6)"};
 
 static const struct refusal change_refusals[] = {
+    BARRED_REFUSAL,
     {"no_order", 404, "not_found", .detail = "You have no such order. Check its id and the JWT."},
     {"too_many_changes", 409,
      .detail = "This order's address has been changed too often. Ask the box office to change it."},

@@ -5,7 +5,16 @@
 
 #define MAX_PLACES_IN_A_HOLD 1000
 
+/* It says no more, since whoever typed the address may not be its owner. */
+#define BARRED_REFUSAL                                                                             \
+    {                                                                                              \
+        "barred", 403, NULL, NULL,                                                                 \
+            "Tickets cannot be provided with these details. If that is a mistake, contact the "    \
+            "organiser."                                                                           \
+    }
+
 extern const struct document found_orders;
+extern const struct document bar_list;
 extern const struct refusal hold_refusals[];
 
 void hold_create(struct request *request);
@@ -16,6 +25,8 @@ void order_change_email(struct request *request);
 void order_release(struct request *request);
 void admin_show_order(struct request *request);
 void admin_erase(struct request *request);
+void admin_bar(struct request *request);
+void admin_lift_bar(struct request *request);
 
 /*
  * Reads a hold's fields into a whole document for hold.sql, whose customer is the box office. The
@@ -67,4 +78,7 @@ void query_add_new_email(struct query *query, struct request *request, const cha
 void gate_release(struct arena *arena, const struct rows *order, loop_callback *done,
                   void *context);
 void gate_refund(struct arena *arena, const struct rows *order, loop_callback *done, void *context);
+/* The same for each of the first `count` rows. */
+void gate_refund_each(struct arena *arena, const struct rows *orders, size_t count,
+                      loop_callback *done, void *context);
 void gate_end_turn(const struct rows *order, loop_callback *done, void *context);

@@ -51,6 +51,9 @@ static const struct refusal refusals[] = {
      "sale, and could "
      "buy past the limit. Ask again once those have closed, or allow that with `waiveLimit` "
      "(onsalectl's --waive-limit)."},
+    {"barred", 409, NULL, NULL,
+     "Nothing was erased: the customer or the address is barred from buying, and an erasure would "
+     "lift that. Lift the bar first, or allow it with `waiveLimit` (onsalectl's --waive-limit)."},
     {"order_payable", 409, NULL, "until",
      "Nothing was erased: an order can still be paid, and its tickets would reach nobody. Ask "
      "again after `until`."},

@@ -32,6 +32,7 @@ extern const struct command checkin_command, door_find_command, door_admit_comma
     door_report_command;
 
 /* These have a file each. */
+extern const struct command bars_add_command, bars_list_command, bars_lift_command;
 extern const struct command actions_command, doctor_command, erase_command, jwt_command,
     draw_verify_command, demo_command, rehearse_command;
 

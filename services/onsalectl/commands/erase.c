@@ -9,7 +9,7 @@ static struct flag erase_flags[] = {
     {"order", "ORDER", "the name, note and address on this order of the box office",
      .field = "orderId"},
     {"dry-run", NULL, "only says what would be erased", .field = "dryRun"},
-    {"waive-limit", NULL, "even if the customer could then buy up to the limit again",
+    {"waive-limit", NULL, "even if they could then buy up to the limit again, or lose a bar",
      .field = "waiveLimit"},
     {0},
 };

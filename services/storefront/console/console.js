@@ -41,6 +41,7 @@ const VIEWS = {
   calendar: { build: from("calendar"), role: "viewer", suits: isEvent },
   office: { build: from("office"), role: "boxOffice", suits: isEvent },
   orders: { build: from("orders"), role: "support", suits: (it) => it.kind !== "site" },
+  bars: { build: from("bars"), role: "support", suits: (it) => it.kind !== "site" },
   todo: { build: from("todo"), role: "support", suits: (it) => it.kind !== "site" },
   entry: { build: from("entry"), role: "viewer", suits: isEvent },
   books: { build: from("books"), role: "viewer", suits: isEvent },

@@ -113,8 +113,11 @@ async function erase({ orderId, customerId, email, payment }) {
   const send = (more, answer) =>
     withKey("/admin/erasures", { json: { ...whom, ...more }, ...answer });
   let waiveLimit = false;
+  let risk = t.order.waiveLimit;
   const found = await send({ dryRun: true }).catch((error) => {
-    if (asProblem(error).code !== "limit_in_force") throw error;
+    const { code } = asProblem(error);
+    if (code === "barred") risk = t.bars.waive;
+    else if (code !== "limit_in_force") throw error;
     waiveLimit = true;
     return send({ dryRun: true, waiveLimit });
   });
@@ -124,7 +127,7 @@ async function erase({ orderId, customerId, email, payment }) {
     t.order.erase,
     say(t.order.eraseMeans, { count: found.orders }),
     t.order.cannotUndo,
-    waiveLimit && check(h("input", { type: "checkbox", required: true }), t.order.waiveLimit),
+    waiveLimit && check(h("input", { type: "checkbox", required: true }), risk),
   );
   if (!answer) return null;
   return say(t.order.erased, { count: (await send({ waiveLimit }, answer)).orders });
@@ -165,6 +168,9 @@ function buyer(card) {
           act(t.order.downloadReceipt, () => savePdf(/** @type {Order} */ (card.order), "receipt")),
         may("owner") && isKnown && act(t.order.erase, () => erase(card.order)),
       ),
+      may("manager") &&
+        (email || (customerId && !isErased(order))) &&
+        h("p", {}, h("a", { href: `#bars/${order.orderId}` }, t.bars.fromOrder)),
     );
   }
   return { element: pane(t.order.buyer, body, outcome), show };

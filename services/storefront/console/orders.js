@@ -69,5 +69,8 @@ export async function orders({ kind, id, name }, signal, orderId) {
     kind === "event" && check(onlyHere, say(t.orders.onlyHere, { name })),
   );
   await show();
-  return [pane(t.orders.findAnOrder, finder), results];
+  return [
+    pane(t.orders.findAnOrder, finder, h("p", {}, h("a", { href: "#bars" }, t.bars.link))),
+    results,
+  ];
 }

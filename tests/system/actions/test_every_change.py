@@ -157,6 +157,14 @@ def walk_the_orders(walk, sale, admin):
     walk("refund.settle", "POST /admin/refunds/{id}/settle", due["id"], json={"reference": "re_1"})
 
 
+def walk_the_bars(walk, sale, admin):
+    tout = sale.buyer()
+    sale.ask(tout, quantity=1).expect(201)
+    walk("customer.bar", "POST /admin/bars", json={"customerId": tout.id})
+    [bar] = admin.get("/admin/bars", query={"q": tout.id}).expect(200)["bars"]
+    walk("customer.unbar", "DELETE /admin/bars/{id}", bar["id"])
+
+
 def walk_the_door(walk, sale):
     order = sale.signed(sale.buy(sale.buyer(), "A-10"))
     route, ids = "POST /events/{id}/tickets/{ticketId}", (sale.id, order["tickets"][0]["ticketId"])
@@ -197,6 +205,7 @@ def test_every_change_is_recorded_once_with_the_change_and_has_words(walk, new_s
     walk_the_stock(walk, new_sale)
     walk_the_orders(walk, sale, admin)
     walk_the_door(walk, sale)
+    walk_the_bars(walk, sale, admin)
     walk_the_staff(walk)
     item, mark = park(admin, kafka, orderId=NO_SUCH_ORDER)
     walk("parked.replay", "POST /admin/parked/{id}/replay", item["id"])

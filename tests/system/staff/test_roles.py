@@ -119,15 +119,22 @@ def test_a_list_of_events_hides_the_orders_and_money_of_others(
         issued = Office(admin, other).issue("invoice", seats=[next(seats)], name="School")
         return issued.expect(201)["orderId"]
 
+    def bar():
+        body = {"email": f"tout.{email}", "from": other.id}
+        assert limited.post("/admin/bars", json=body).status == 404
+        admin.post("/admin/bars", json=body).expect(200)
+        return admin.get("/admin/bars", query={"q": body["email"]}).expect(200)["bars"][0]["id"]
+
     makers = {
         "orders": lambda: purchase().order["orderId"],
         "refunds": refund,
         "reversals": reversal,
         "invoices": invoice,
+        "bars": bar,
         "parked": lambda: park(admin, kafka)[0]["id"],
     }
     bodies = {("PATCH", "/admin/invoices/{id}"): {"dueAt": "2037-01-01T00:00:00Z"}}
-    made = [make() for make in makers.values()]
+    made = [make() for name, make in makers.items() if name != "bars"]  # whose ids are short
     foreign = [*(line.id for line in lines), *made[:-1], email]
 
     for method, template, least in OPERATIONS:
@@ -138,6 +145,9 @@ def test_a_list_of_events_hides_the_orders_and_money_of_others(
             body = bodies.get((method, template))
             assert limited.request(method, path, json=body).status == 404, (method, template)
             assert unlimited.request(method, path, json=body).status != 404, (method, template)
+            continue
+        if (method, template) == ("POST", "/admin/bars"):
+            limited.post(template, json={"email": email}).expect(403, "not_your_event")
             continue
         assert method == "GET", f"{method} {template} needs a check of its own here"
         for query in [{}, {"event": other.id}, {"email": email}, {"q": email}, {"order": made[0]}]:

@@ -1,6 +1,6 @@
 -- The buyer corrects their order's address: see set_email(). Each change after paying mails whomever
--- the buyer names, so those are counted. outcome: changed (body: the order), no_order, or
--- too_many_changes.
+-- the buyer names, so those are counted. outcome: changed (body: the order), no_order, barred
+-- or too_many_changes.
 CREATE OR REPLACE FUNCTION change_email(
     p_order_id uuid, p_customer_id text, p_is_guest boolean, p_email text, p_new_key text,
     p_request_id text, OUT outcome text, OUT body text)
@@ -9,6 +9,8 @@ SET enable_seqscan = off
 AS $$
 DECLARE
     max_changes constant integer := 5;
+    barred constant boolean :=
+        is_barred((SELECT event_key FROM orders WHERE id = p_order_id), NULL, p_email);
     the_order orders;
     owner customers;
 BEGIN
@@ -16,6 +18,9 @@ BEGIN
     SELECT * INTO owner FROM customers WHERE key = the_order.customer_key;
     IF NOT may_see_order(the_order, owner, p_customer_id, p_is_guest, NULL) THEN
         outcome := 'no_order';
+        RETURN;
+    ELSIF barred THEN
+        outcome := 'barred';
         RETURN;
     END IF;
 

@@ -4,7 +4,7 @@
 -- An address may be on an order that someone else made, as a gift. So it takes the buyer's id with
 -- it only if that buyer has used no other address; the ids that stay are reported.
 --
--- outcome: erased (body: the counts), or a refusal of erasure_obstacle(). A dry run answers alike.
+-- outcome: erased (body: the counts), barred, or a refusal of erasure_obstacle(). A dry run answers alike.
 CREATE OR REPLACE FUNCTION erase(
     p_customer_id text,
     p_email text,
@@ -31,6 +31,7 @@ DECLARE
     addressed_mails uuid[];
     mail_ids uuid[];    -- those of them that have yet to go
     erased_values text[];
+    subjects text[]; -- under which they may be barred
     uses lane_code_uses[]; -- of personal codes, which stay spent
 BEGIN
     -- `+ 0` and `::text` keep the sort from matching an index. With old statistics, the planner
@@ -76,6 +77,16 @@ BEGIN
         ORDER BY id::text
         FOR NO KEY UPDATE);
 
+    subjects := ARRAY(
+        SELECT unnest(bar_subjects(id, email))
+        FROM (SELECT p_customer_id, unnest(coalesce(spellings, '{NULL}'))
+              UNION SELECT id, NULL FROM customers WHERE key = ANY (forgotten)
+              UNION SELECT NULL, email FROM orders WHERE id = ANY (order_ids)) erased (id, email));
+    IF NOT p_waive_limit AND EXISTS (SELECT FROM bars WHERE subject = ANY (subjects)) THEN
+        outcome := 'barred';
+        RETURN;
+    END IF;
+
     SELECT * INTO outcome, body
     FROM erasure_obstacle(CASE WHEN NOT p_waive_limit THEN forgotten END, order_ids, mail_ids);
     IF outcome IS NOT NULL THEN
@@ -111,8 +122,10 @@ BEGIN
                           body::jsonb - 'dryRun' - 'keptCustomerIds'
                               || jsonb_build_object('waiveLimit', p_waive_limit))
     WHERE forgotten <> '{}' OR order_ids <> '{}' OR uses <> '{}'
+       OR EXISTS (SELECT FROM bars WHERE subject = ANY (subjects))
        OR EXISTS (SELECT FROM actions
                   WHERE ARRAY[lower(before ->> 'email'), lower(after ->> 'email')] && spellings);
+    PERFORM erase_bars(subjects);
     PERFORM erase_from_actions(order_ids, spellings, p_customer_id || ARRAY(
         SELECT id FROM customers WHERE key = ANY (forgotten)));
     IF forgotten = '{}' AND order_ids = '{}' AND uses = '{}' THEN

@@ -25,6 +25,11 @@ DECLARE
     ask constant hold_request := jsonb_populate_record(NULL::hold_request, p);
     -- Shared with all buyers, and against a change of currency: see put_event().
     locked constant boolean := pg_advisory_xact_lock_shared(7003, hashtext(ask."eventId")) IS NULL;
+    -- These two do is_barred()'s work with no statement of their own. No bar binds the box office.
+    subjects constant text[] :=
+        CASE WHEN ask.office IS NULL THEN bar_subjects(ask."customerId", ask.email) END;
+    subjects_locked constant integer := num_nulls(pg_advisory_xact_lock_shared(7020, hashtext(subjects[1])),
+                                                  pg_advisory_xact_lock_shared(7020, hashtext(subjects[2])));
     event record;
     buyer bigint;
     the_order orders;
@@ -60,7 +65,8 @@ BEGIN
         ON CONFLICT DO NOTHING
         RETURNING key
     )
-    SELECT *, (SELECT key FROM newcomer) AS newcomer, (SELECT refusal FROM database_refusal()) AS doubt
+    SELECT *, (SELECT key FROM newcomer) AS newcomer, (SELECT refusal FROM database_refusal()) AS doubt,
+           EXISTS (SELECT FROM bars_on(subjects, key, tour_key)) AS is_barred
     INTO event
     FROM the_event;
 
@@ -103,6 +109,7 @@ BEGIN
         WHEN event.doubt IS NOT NULL THEN event.doubt
         WHEN ask.office IS NULL AND (at < event.opens_at OR at >= event.closes_at) THEN 'not_on_sale'
         WHEN NOT event.admits THEN 'not_admitted'
+        WHEN event.is_barred THEN 'barred'
     END;
     IF outcome IS NOT NULL THEN
         RETURN;
