@@ -29,6 +29,7 @@ const struct problem problem_unavailable = {503, "unavailable"};
 static const char *const status_titles[] = {
     [200] = "OK",
     [201] = "Created",
+    [202] = "Accepted",
     [204] = "No Content",
     [302] = "Found",
     [303] = "See Other",
