@@ -1081,13 +1081,15 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: |
-            `too_many_changes`: the buyer has changed the address five times since paying. Staff
-            still can.
+            - `too_many_changes`: the buyer has changed the address five times since paying.
+            - `transfers_closed`: the event forbids transfers, or they have ended.
+
+            Staff still can. The order's `may.changeEmail` says whether the buyer can.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {const: too_many_changes}}
+                properties: {code: {enum: [too_many_changes, transfers_closed]}}
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
@@ -1133,7 +1135,7 @@ paths:
         "409":
           description: |
             `tickets_not_ready`: the order is unpaid, or its tickets are not signed yet.
-            `no_tickets`: all of them were refunded.
+            `no_tickets`: all of them were refunded or given away.
           content:
             application/problem+json:
               schema:
@@ -1182,6 +1184,237 @@ paths:
       responses:
         "200":
           description: The QR code that the ticket's PDF has, with its white margin.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            image/svg+xml: {}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /orders/{id}/transfers:
+    parameters: [$ref: "#/components/parameters/OrderId"]
+    post:
+      tags: [Buying]
+      operationId: offerTransfer
+      summary: Offer tickets to a friend
+      description: |
+        The friend is mailed a link that ends in `#transfer=TOKEN`. The buyer never sees that token.
+        The tickets stay the buyer's until the friend accepts. A repeat of an open offer answers
+        with that offer. The order's `may.transfer` says whether this is allowed.
+      security: [customer: [], orderKey: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [ticketIds, email]
+              properties:
+                ticketIds: {type: array, minItems: 1, maxItems: 1000, items: {type: string}}
+                email: {type: string, description: The friend's.}
+      responses:
+        "201":
+          description: The offer.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Transfer"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `order_not_paid`: the order is not `PAID`.
+            - `transfers_closed`: the event forbids transfers, or they have ended.
+            - `ticket_unavailable`: `ticketIds` are used, void, offered, given, or not this order's.
+            - `too_many_offers`: from this order, or to this address within a day.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [order_not_paid, transfers_closed, ticket_unavailable, too_many_offers]}}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /orders/{id}/transfers/{transferId}:
+    parameters:
+      - $ref: "#/components/parameters/OrderId"
+      - {name: transferId, in: path, required: true, schema: {type: string}}
+    delete:
+      tags: [Buying]
+      operationId: withdrawTransfer
+      summary: Withdraw an offer
+      description: A repeat changes nothing.
+      security: [customer: [], orderKey: []]
+      responses:
+        "200":
+          description: The transfer, which has ended.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Transfer"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            `transfer_accepted`: only the friend or staff can give these tickets back.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [transfer_accepted]}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /transfers/me:
+    get:
+      tags: [Buying]
+      operationId: showTransfer
+      summary: Show a friend what they are offered, or hold
+      description: It changes nothing.
+      security: [transferToken: []]
+      responses:
+        "200":
+          description: The transfer.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReceivedTransfer"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /transfers/accept:
+    post:
+      tags: [Buying]
+      operationId: acceptTransfer
+      summary: Accept an offer
+      description: |
+        The offered tickets become void, and the friend gets new ones, whose `code` is null until
+        they are signed. Those are then mailed too. A repeat changes nothing.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [token]
+              properties:
+                token: {type: string, description: From the mail's link.}
+                names:
+                  description: Where `needsNames`, one for each of `items`, of up to 200 bytes.
+                  type: array
+                  items: {type: string}
+                language: {type: string, description: Of the friend's mails and PDF. By default the order's.}
+      responses:
+        "200":
+          description: The friend's tickets.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReceivedTransfer"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            `transfer_ended`: the offer is not open, and `transferStatus` says why.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [transfer_ended]}}
+        "422":
+          description: |
+            - `invalid_request`: a field is missing or wrong.
+            - `names_needed`: `names` must have `count` names.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [invalid_request, names_needed]}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /transfers/decline:
+    post:
+      tags: [Buying]
+      operationId: declineTransfer
+      summary: Decline an offer, or give its tickets back
+      description: |
+        Accepted tickets that are unused become void, and the buyer gets new ones. That is allowed
+        also after transfers have ended. A repeat changes nothing.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [token]
+              properties:
+                token: {type: string, description: From the mail's link.}
+      responses:
+        "200":
+          description: The transfer.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReceivedTransfer"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            `nothing_to_return`: all of the friend's tickets are used or void.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [nothing_to_return]}}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /transfers/me/tickets.pdf:
+    get:
+      tags: [Buying]
+      operationId: downloadTransferredTickets
+      summary: Download a friend's tickets
+      description: A page for each valid ticket, with no price.
+      security: [transferToken: []]
+      responses:
+        "200":
+          description: The tickets.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/pdf: {}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            `no_tickets`: the friend has no valid ticket with a `code`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [no_tickets]}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /transfers/me/tickets/{ticketId}/qr.svg:
+    parameters: [{name: ticketId, in: path, required: true, schema: {type: string}}]
+    get:
+      tags: [Buying]
+      operationId: showTransferredTicketQr
+      summary: Get a friend's code as a picture
+      description: A ticket that is void, or has no `code` yet, gets 404.
+      security: [transferToken: []]
+      responses:
+        "200":
+          description: The QR code.
           headers:
             Cache-Control: {$ref: "#/components/headers/NoStore"}
           content:
@@ -3251,6 +3484,61 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /admin/orders/{id}/transfers/{transferId}/resend:
+    parameters:
+      - $ref: "#/components/parameters/OrderId"
+      - {name: transferId, in: path, required: true, schema: {type: string}}
+    post:
+      tags: [Operating]
+      operationId: resendTransfer
+      summary: Mail a friend their offer or their tickets again
+      description: While such a mail is due, a repeat adds none.
+      security: [admin: []]
+      x-role: support
+      responses:
+        "200": {$ref: "#/components/responses/OrderDossier"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `transfer_ended`: there is no open offer, and the friend has no valid ticket.
+            - `no_address`: the friend's address has been erased.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [transfer_ended, no_address]}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/orders/{id}/transfers/{transferId}/withdraw:
+    parameters:
+      - $ref: "#/components/parameters/OrderId"
+      - {name: transferId, in: path, required: true, schema: {type: string}}
+    post:
+      tags: [Operating]
+      operationId: takeBackTransfer
+      summary: End an offer, or take a friend's tickets back
+      description: |
+        The friend's unused tickets become void, and the buyer gets new ones. Both are told by mail.
+        A repeat changes nothing.
+      security: [admin: []]
+      x-role: boxOffice
+      responses:
+        "200": {$ref: "#/components/responses/OrderDossier"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            `nothing_to_return`: all of the friend's tickets are used or void.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [nothing_to_return]}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /admin/events/{id}/orders:
     parameters: [$ref: "#/components/parameters/EventId"]
     post:
@@ -4560,6 +4848,10 @@ components:
       in: header
       name: X-Order-Key
       description: The order's `orderKey`.
+    transferToken:
+      type: http
+      scheme: bearer
+      description: What follows `#transfer=` in the link of a friend's mail.
     webhook:
       type: apiKey
       in: header
@@ -4928,6 +5220,8 @@ components:
         field:
           description: The field at fault, such as `email` or `queue.lanes[1].opensAt`.
           type: string
+        transferStatus: {$ref: "#/components/schemas/TransferStatus"}
+        count: {type: integer, description: How many names a friend must give.}
         waitingRoom: {type: string, format: uri, description: The site's waiting page.}
         seats:
           description: The ids of the seats at fault.
@@ -4947,7 +5241,7 @@ components:
         most: {$ref: "#/components/schemas/Count", description: How many places can be blocked.}
         slot: {$ref: "#/components/schemas/SlotWithCounts"}
         refund: {$ref: "#/components/schemas/Refund"}
-        ticketIds: {type: array, items: {type: string}, description: Those not of the order.}
+        ticketIds: {type: array, items: {type: string}, description: Those at fault.}
         tiers: {type: array, items: {type: string}, description: Those that are on offer.}
         tier:
           description: |
@@ -5916,6 +6210,9 @@ components:
               reference: {type: string, description: "The order's, and its line: `7K3M-9QX2-1`."}
               status: {enum: [valid, void]}
               code: {type: [string, "null"], description: Null until the ticket is signed.}
+              transferId:
+                description: Null unless a friend has accepted it. Only they see its `code`.
+                type: [string, "null"]
               usedAt: {$ref: "#/components/schemas/TimeOrNull", description: When it was admitted.}
               voidedAs:
                 description: |
@@ -5932,6 +6229,10 @@ components:
             required: [until]
             properties:
               until: {$ref: "#/components/schemas/TimeOrNull"}
+        transfers:
+          description: Once it is paid, each offer of its tickets to a friend, the oldest first.
+          type: array
+          items: {$ref: "#/components/schemas/Transfer"}
         lastPayment:
           description: |
             What became of paying for an order that is `EXPIRED` or `CANCELLED`: its latest payment
@@ -5943,6 +6244,64 @@ components:
           properties:
             outcome: {enum: [refundDue, reversed, released]}
             reason: {type: [string, "null"], description: As in `PaymentOutcome`.}
+
+    TransferStatus:
+      description: |
+        An offer has `lapsed` if one of its tickets is used or void, or transfers have ended. It is
+        `returned` once all its valid tickets have gone back to the buyer.
+      enum: [offered, accepted, withdrawn, declined, lapsed, returned]
+
+    Transfer:
+      type: object
+      additionalProperties: false
+      required: [transferId, status, email, references, createdAt, changedAt]
+      properties:
+        transferId: {type: string}
+        status: {$ref: "#/components/schemas/TransferStatus"}
+        email: {type: [string, "null"], description: "The friend's, or null if it has been erased."}
+        references:
+          description: Of its tickets. A ticket's `reference` stays when its id and code change.
+          type: array
+          items: {type: string}
+        createdAt: {$ref: "#/components/schemas/Time"}
+        changedAt: {$ref: "#/components/schemas/Time"}
+
+    ReceivedTransfer:
+      description: A transfer as the friend sees it, with nothing of the buyer or of money.
+      type: object
+      additionalProperties: false
+      required: [transferId, eventId, status, until, needsNames, codesAt, items, tickets]
+      properties:
+        transferId: {type: string}
+        eventId: {$ref: "#/components/schemas/EventId"}
+        status: {$ref: "#/components/schemas/TransferStatus"}
+        until: {$ref: "#/components/schemas/TimeOrNull", description: When an open offer lapses.}
+        needsNames: {type: boolean, description: Whether accepting takes a name for each ticket.}
+        codesAt: {$ref: "#/components/schemas/TimeOrNull", description: "While codes are held back, when they come."}
+        items:
+          description: The places, while it is `offered` or `accepted`.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [seat, section, row, number, slot, tier, tierName]
+            patternProperties:
+              "^(seat|section|row|number|slot|tier|tierName)$": {type: [string, "null"]}
+        tickets:
+          description: Once it is `accepted`, the current ticket of each item.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [ticketId, reference, status, code, name, usedAt, voidedAs]
+            properties:
+              ticketId: {type: string}
+              reference: {type: string}
+              status: {enum: [valid, void]}
+              code: {type: [string, "null"], description: Null until it is signed and `codesAt` has come.}
+              name: {type: [string, "null"]}
+              usedAt: {$ref: "#/components/schemas/TimeOrNull"}
+              voidedAs: {enum: [cancelled, null]}
 
     Receipt:
       description: |
@@ -6043,7 +6402,7 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Scan"}
         replacedTickets:
-          description: Those that a change of address has voided, the oldest first.
+          description: Those that new tickets have taken the place of, the oldest first.
           type: array
           items:
             type: object
@@ -7014,7 +7373,8 @@ components:
               code:
                 enum: [place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
                        pool_oversold, pool_miscounted, code_overused,
-                       hold_lost, order_not_whole, order_and_payment_disagree, refund_wrong,
+                       hold_lost,
+                     line_ticketed_twice, holder_wrong, order_not_whole, order_and_payment_disagree, refund_wrong,
                        limit_passed, order_unfinished, reversal_not_applied, payment_id_reused,
                        price_wrong, books_unbalanced]
               detail: {type: string}

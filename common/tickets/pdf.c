@@ -150,7 +150,9 @@ static void draw_facts(const struct canvas *canvas, const struct printed_ticket 
     double x = LEFT;
 
     memcpy(facts, ticket->facts, sizeof ticket->facts);
-    facts[count++] = (struct fact){language_text(canvas->language, "print.price"), ticket->price};
+    if (ticket->price)
+        facts[count++] =
+            (struct fact){language_text(canvas->language, "print.price"), ticket->price};
     for (size_t i = 0; i < count; i++)
         shares += share_of(&facts[i]);
     for (size_t i = 0; i < count; i++) {

@@ -74,9 +74,11 @@ const struct printed_order *printed_order_of(struct arena *arena, const json_t *
         ticket->reference = text_of(item, "reference");
         ticket->code = text_of(item, "code");
         ticket->counter = language_fill(arena, language, "print.counter", nth);
-        ticket->price = order->receipt && order->receipt->is_complimentary
-                            ? language_text(language, "receipt.ways.comp")
-                            : language_money(arena, language, price, text_of(fields, "currency"));
+        if (!json_is_null(json_object_get(item, "price")))
+            ticket->price =
+                order->receipt && order->receipt->is_complimentary
+                    ? language_text(language, "receipt.ways.comp")
+                    : language_money(arena, language, price, text_of(fields, "currency"));
         read_place(ticket, language, item);
     }
     return order;

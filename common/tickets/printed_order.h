@@ -9,7 +9,7 @@ struct printed_ticket {
     const char *id, *reference;
     const char *code;    /* NULL if it was voided before it was signed */
     const char *counter; /* such as "Ticket 1 / 4" */
-    const char *price;
+    const char *price;   /* NULL on a friend's ticket */
     size_t fact_count;
     struct fact facts[MAX_PLACE_FACTS]; /* which place it is for */
 };

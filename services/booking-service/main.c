@@ -26,6 +26,7 @@
 #include "services/booking-service/staff/staff.h"
 #include "services/booking-service/tickets/tickets.h"
 #include "services/booking-service/tours/tours.h"
+#include "services/booking-service/transfers/transfers.h"
 
 /* The rest of a row, for a route that only reads: cached for anyone, or exact for the operator. */
 #define DISPLAY(display) display_show, .argument = &(display), .quiet = true
@@ -134,6 +135,19 @@ static struct route routes[] = {
     {"GET", "/admin/parked", ADMIN_DOCUMENT(parked_work), .guard = &manager_guard},
     {"POST", "/admin/parked/{id}/replay", admin_replay_parked, .guard = &manager_guard},
     {"DELETE", "/admin/parked/{id}", admin_discard_parked, .guard = &manager_guard},
+
+    /* transfers/ */
+    {"POST", "/orders/{id}/transfers", .handle = transfer_offer},
+    {"DELETE", "/orders/{id}/transfers/{transferId}", .handle = transfer_withdraw},
+    {"POST", "/transfers/accept", .handle = transfer_accept},
+    {"POST", "/transfers/decline", .handle = transfer_decline},
+    {"GET", "/transfers/me", transfer_show, .quiet = true},
+    {"GET", "/transfers/me/tickets.pdf", .handle = transfer_download},
+    {"GET", "/transfers/me/tickets/{ticketId}/qr.svg", transfer_show_qr, .quiet = true},
+    {"POST", "/admin/orders/{id}/transfers/{transferId}/resend", admin_manage_transfer,
+     &support_guard, .argument = "resend"},
+    {"POST", "/admin/orders/{id}/transfers/{transferId}/withdraw", admin_manage_transfer,
+     &box_office_guard, .argument = "withdraw"},
 
     /* door/ */
     {"POST", "/events/{id}/checkins", check_in, .guard = &door_guard},

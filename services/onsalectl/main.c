@@ -49,6 +49,8 @@ static const struct command *const commands[] = {
     &order_find_command,
     &order_refund_command,
     &order_resend_command,
+    &transfer_resend_command,
+    &transfer_withdraw_command,
     &office_issue_command,
     &office_guests_command,
     &office_list_command,

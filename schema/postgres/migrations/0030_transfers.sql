@@ -16,6 +16,9 @@ CREATE INDEX transfers_by_order ON transfers (order_id);
 -- These two keep only hashes, so neither a lookup's time nor a dead entry gives a value away.
 CREATE INDEX transfers_by_token ON transfers USING hash (token);
 CREATE INDEX transfers_by_email ON transfers USING hash (lower(email));
+-- Nor do the planner's samples keep one.
+ALTER TABLE transfers ALTER email SET STATISTICS 0, ALTER token SET STATISTICS 0;
+ALTER INDEX transfers_by_email ALTER COLUMN 1 SET STATISTICS 0;
 
 -- The ticket's holder: an accepted transfer, or null for the buyer. It is no foreign key, which
 -- every purchase would have to check.

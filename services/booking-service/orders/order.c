@@ -21,6 +21,9 @@ static const struct statement change_email = {
 static const struct refusal change_refusals[] = {
     BARRED_REFUSAL,
     {"no_order", 404, "not_found", .detail = "You have no such order. Check its id and the JWT."},
+    {"transfers_closed", 409,
+     .detail = "This event's tickets cannot change hands now, so only the box office can change "
+               "the address."},
     {"too_many_changes", 409,
      .detail = "This order's address has been changed too often. Ask the box office to change it."},
     {0},

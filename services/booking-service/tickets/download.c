@@ -75,6 +75,15 @@ static void start_drawing(struct download *download, const char *owner)
     worker_run(draw, on_drawn, download);
 }
 
+void tickets_reply_pdf(struct request *request, const struct printed_order *order,
+                       const char *holder)
+{
+    struct download *download = request_new(request, struct download);
+
+    *download = (struct download){request, &tickets_pdf, order, .pdf = buffer_in(request->arena)};
+    start_drawing(download, holder);
+}
+
 static void on_order_read(void *context, enum query_status status, const struct rows *rows)
 {
     struct download *download = context;
@@ -93,6 +102,8 @@ static void on_order_read(void *context, enum query_status status, const struct 
                       "The order has not been paid, so it has no receipt.");
     else if (is_tickets && text_equal(rows_text(rows, 0, "status"), "REFUNDED"))
         reply_problem(request, &problem_no_tickets, "All of the order's tickets are void.");
+    else if (is_tickets && text_equal(rows_text(rows, 0, "status"), "GIVEN"))
+        reply_problem(request, &problem_no_tickets, "The order's tickets have been given away.");
     else if (is_tickets && order->ticket_count == 0)
         reply_problem(request, &problem_tickets_not_ready,
                       "The order has no signed tickets. They follow its payment within seconds.");

@@ -4,6 +4,7 @@
 #include <qrencode.h>
 
 #include "common/http/request.h"
+#include "common/tickets/printed_order.h"
 
 extern struct display ticket_keys;
 extern const struct document parked_work;
@@ -11,6 +12,9 @@ extern const struct document parked_work;
 void tickets_start(void);
 /* Adds the code as an SVG picture, and frees it. */
 void qr_draw_svg(struct buffer *svg, QRcode *qr);
+/* Answers with the PDF of these tickets, and charges that to the rate limit of `holder`. */
+void tickets_reply_pdf(struct request *request, const struct printed_order *order,
+                       const char *holder);
 
 void order_download(struct request *request);
 void order_download_receipt(struct request *request);

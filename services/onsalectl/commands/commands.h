@@ -19,6 +19,7 @@ extern const struct command block_command, unblock_command;
 extern const struct command codes_add_command, codes_list_command, codes_end_command;
 extern const struct command stats_command, trend_command, settlement_command, audit_command,
     export_command;
+extern const struct command transfer_resend_command, transfer_withdraw_command;
 extern const struct command order_find_command, order_refund_command, order_resend_command,
     refunds_list_command, refunds_settle_command, reversals_list_command, reversals_dismiss_command;
 extern const struct command office_issue_command, office_guests_command, office_list_command,

@@ -10,7 +10,8 @@
 static struct flag find_flags[] = {
     {"search", "TEXT", "part of an address, a name, a reference, a ticket or a payment",
      .field = "q"},
-    {"email", "ADDRESS", "the buyer's, in any letter case or spelling", .field = "email"},
+    {"email", "ADDRESS", "the buyer's or a friend's, in any letter case or spelling",
+     .field = "email"},
     {"customer", "SUB", "the buyer's id", .field = "customer"},
     {"payment", "ID", "the provider's id of one of its payments", .field = "payment"},
     {"event", "ID", "only this event's", .field = "event"},
@@ -117,6 +118,15 @@ static const struct column replaced_columns[] = {
     {0},
 };
 
+static const struct column transfer_columns[] = {
+    {"TRANSFER", "transferId", CELL_TEXT},
+    {"STATUS", "status", CELL_TEXT},
+    {"TO", "email", CELL_TEXT},
+    {"TICKETS", "references", CELL_TEXT},
+    {"SINCE", "changedAt", CELL_TEXT},
+    {0},
+};
+
 static const struct column place_columns[] = {
     {"REFERENCE", "reference", CELL_TEXT}, {"TICKET", "ticketId", CELL_TEXT},
     {"STATUS", "status", CELL_TEXT},       {"SECTION", "section", CELL_TEXT},
@@ -213,6 +223,7 @@ void order_say(struct arena *arena, const struct admin_call *call)
     say_part(arena, reversal_columns, json_object_get(order, "reversals"));
     say_part(arena, void_columns, json_object_get(order, "voids"));
     say_part(arena, replaced_columns, json_object_get(order, "replacedTickets"));
+    say_part(arena, transfer_columns, json_object_get(order, "transfers"));
     say_part(arena, mail_columns, json_object_get(order, "mails"));
     say_part(arena, scan_columns, json_object_get(order, "scans"));
 }
@@ -305,6 +316,18 @@ static enum exit_code resend(struct arena *arena, const char *const *operands)
     return send_to_order(arena, "POST", operands[0], "/resend", flags_json(arena, resend_flags));
 }
 
+static enum exit_code resend_transfer(struct arena *arena, const char *const *operands)
+{
+    return send_to_order(arena, "POST", operands[0],
+                         arena_format(arena, "/transfers/%s/resend", operands[1]), NULL);
+}
+
+static enum exit_code withdraw_transfer(struct arena *arena, const char *const *operands)
+{
+    return send_to_order(arena, "POST", operands[0],
+                         arena_format(arena, "/transfers/%s/withdraw", operands[1]), NULL);
+}
+
 static enum exit_code settle(struct arena *arena, const char *const *operands)
 {
     return post(arena, arena_format(arena, "/refunds/%s/settle", operands[0]), settle_flags,
@@ -363,6 +386,26 @@ const struct command order_resend_command = {
     .flags = {resend_flags, change_flags},
     .settings = {&url_setting, &admin_key_setting},
     .run = resend,
+};
+
+const struct command transfer_resend_command = {
+    .name = "transfer resend",
+    .summary = "Mails a friend their offer or their tickets again.",
+    .details = "`order find` shows an order's transfers.",
+    .operands = {{"ORDER", .check = check_order}, {"TRANSFER", .check = check_uuid}},
+    .flags = {change_flags},
+    .settings = {&url_setting, &admin_key_setting},
+    .run = resend_transfer,
+};
+
+const struct command transfer_withdraw_command = {
+    .name = "transfer withdraw",
+    .summary = "Ends an offer, or takes a friend's tickets back to the buyer.",
+    .details = "The friend's unused codes die, and the buyer is mailed new ones.",
+    .operands = {{"ORDER", .check = check_order}, {"TRANSFER", .check = check_uuid}},
+    .flags = {change_flags},
+    .settings = {&url_setting, &admin_key_setting},
+    .run = withdraw_transfer,
 };
 
 const struct command refunds_list_command = {

@@ -14,6 +14,7 @@ from harness.parked import park, parked_with
 from harness.pictures import png
 from harness.reversals import Purchase
 from harness.sale import DAY, NO_QUEUE, SLOT, TIERS, seat_file
+from harness.transfers import offer
 from stack.files import CHECKOUT
 
 NOT_LOGGED = {
@@ -150,6 +151,11 @@ def walk_the_orders(walk, sale, admin):
     walk("order.changeEmail", resend, order, json={"email": "ada@example.com"}, repeats=False)
     wait_until(lambda: [mail["status"] for mail in purchase.staff_view()["mails"]] == ["sent"])
     walk("order.resend", resend, order, repeats=False)
+    mended, route = purchase.staff_view(), "POST /admin/orders/{id}/transfers/{transferId}"
+    transfer = offer(admin, mended, mended["tickets"][0]).expect(201)["transferId"]
+    wait_until(lambda: all(mail["status"] == "sent" for mail in purchase.staff_view()["mails"]))
+    walk("transfer.resend", f"{route}/resend", order, transfer, repeats=False)
+    walk("transfer.withdraw", f"{route}/withdraw", order, transfer)
     purchase.notice("reversed", amount=100, reversalId="dispute")
     walk("reversal.dismiss", "POST /admin/reversals/{id}/dismiss", purchase.flagged()[0]["id"])
     walk("order.refund", "POST /admin/orders/{id}/refund", order)

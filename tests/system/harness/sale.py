@@ -228,7 +228,8 @@ class Sale(Line):
 
         def with_codes():
             now = self.read(order)
-            return all(t["code"] or t["status"] == "void" for t in now["tickets"]) and now
+            own = [ticket for ticket in now["tickets"] if not ticket["transferId"]]
+            return all(t["code"] or t["status"] == "void" for t in own) and now
 
         return wait_until(with_codes, "the tickets' codes")
 

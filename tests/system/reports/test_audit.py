@@ -26,6 +26,20 @@ DAMAGE = {
         "DELETE FROM tickets WHERE order_id = %(paid)s AND line = 1",
         "order_not_whole",
     ),
+    "a ticket is held by a stranger": (
+        "UPDATE tickets SET transfer_id = gen_random_uuid() WHERE order_id = %(paid)s",
+        "holder_wrong",
+    ),
+    "a ticket that was given away still admits": (
+        "INSERT INTO transfers (order_id, ticket_ids, token, status) "
+        "SELECT order_id, ARRAY[id], id, 'accepted' FROM tickets WHERE order_id = %(paid)s",
+        "holder_wrong",
+    ),
+    "a line has two valid tickets": (
+        "INSERT INTO tickets (order_id, line, place_key, replaced_at) "
+        "SELECT order_id, line, -place_key, now() FROM tickets WHERE order_id = %(paid)s",
+        "line_ticketed_twice",
+    ),
     "a line's price has changed": (
         "UPDATE order_lines SET price = 1 WHERE order_id = %(paid)s",
         "order_not_whole",

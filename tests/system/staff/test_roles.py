@@ -13,6 +13,7 @@ from harness.office import Office
 from harness.parked import park
 from harness.reversals import Purchase
 from harness.sale import NO_QUEUE
+from harness.transfers import offer
 from stack.files import CHECKOUT
 
 LADDER = ["viewer", "support", "boxOffice", "manager", "owner"]
@@ -54,7 +55,10 @@ def test_the_declared_roles_keep_to_what_the_manual_says():
         return {path for method, path, least in OPERATIONS if least in roles and method != "GET"}
 
     assert changes_of("any", "viewer") == set()
-    assert changes_of("support") == {"/admin/orders/{id}/resend"}
+    assert changes_of("support") == {
+        "/admin/orders/{id}/resend",
+        "/admin/orders/{id}/transfers/{transferId}/resend",
+    }
     for _, path, least in OPERATIONS:
         assert (least == "owner") == path.startswith(("/admin/staff", "/admin/erasures")), path
         assert least not in ("door", "any") or not path.startswith("/admin"), path
@@ -125,6 +129,11 @@ def test_a_list_of_events_hides_the_orders_and_money_of_others(
         admin.post("/admin/bars", json=body).expect(200)
         return admin.get("/admin/bars", query={"q": body["email"]}).expect(200)["bars"][0]["id"]
 
+    def transfer_path(template):
+        order = other.read(purchase().order)
+        transfer = offer(admin, order, *order["tickets"]).expect(201)
+        return template.format(id=order["orderId"], transferId=transfer["transferId"])
+
     makers = {
         "orders": lambda: purchase().order["orderId"],
         "refunds": refund,
@@ -142,6 +151,7 @@ def test_a_list_of_events_hides_the_orders_and_money_of_others(
             continue
         if "{" in template:
             path = fill_in(template, makers[template.split("/")[2]]())
+            path = transfer_path(template) if "{transferId}" in template else path
             body = bodies.get((method, template))
             assert limited.request(method, path, json=body).status == 404, (method, template)
             assert unlimited.request(method, path, json=body).status != 404, (method, template)

@@ -8,7 +8,10 @@ DECLARE
         (SELECT office_payment = 'comp' FROM orders WHERE id = mail.order_id) IS TRUE;
 BEGIN
     RETURN contents || jsonb_build_object(
-        'occasion', CASE WHEN is_gift THEN 'complimentary' ELSE 'tickets' END,
+        'occasion', CASE WHEN mail.transfer_id IS NOT NULL THEN 'transferTickets'
+                         WHEN is_gift THEN 'complimentary'
+                         ELSE 'tickets'
+                    END,
         'attach', true,
         'prices', mail.transfer_id IS NULL,
         'receipt', mail.transfer_id IS NULL AND NOT is_gift);

@@ -1,6 +1,6 @@
 -- The buyer corrects their order's address: see set_email(). Each change after paying mails whomever
--- the buyer names, so those are counted. outcome: changed (body: the order), no_order, barred
--- or too_many_changes.
+-- the buyer names, so those are counted. outcome: changed (body: the order), no_order, barred,
+-- transfers_closed, or too_many_changes.
 CREATE OR REPLACE FUNCTION change_email(
     p_order_id uuid, p_customer_id text, p_is_guest boolean, p_email text, p_new_key text,
     p_request_id text, OUT outcome text, OUT body text)
@@ -26,6 +26,11 @@ BEGIN
 
     IF the_order.status <> 'PENDING'
             AND (lower(the_order.email) = ANY (email_spellings(p_email))) IS NOT TRUE THEN
+        IF the_order.status = 'PAID' AND (SELECT address_terms(the_order, e) IS NULL
+                                          FROM events e WHERE key = the_order.event_key) THEN
+            outcome := 'transfers_closed';
+            RETURN;
+        END IF;
         IF the_order.email_changes >= max_changes THEN
             outcome := 'too_many_changes';
             RETURN;

@@ -3,6 +3,7 @@
 --
 -- An address may be on an order that someone else made, as a gift. So it takes the buyer's id with
 -- it only if that buyer has used no other address; the ids that stay are reported.
+-- It may also be that of a friend, to whom tickets were offered: see erase_friend().
 --
 -- outcome: erased (body: the counts), barred, or a refusal of erasure_obstacle(). A dry run answers alike.
 CREATE OR REPLACE FUNCTION erase(
@@ -25,6 +26,8 @@ DECLARE
         SELECT customer_key FROM orders_with_email(p_email)
         UNION ALL
         SELECT customer_key FROM orders WHERE id = p_office_order AND office_payment IS NOT NULL);
+    received constant transfers[] := ARRAY(
+        SELECT t FROM transfers t WHERE lower(email) = ANY (spellings));
     buyers bigint[];
     forgotten bigint[]; -- the buyers who lose their id
     order_ids uuid[];
@@ -44,7 +47,12 @@ BEGIN
                                                    WHERE key = ANY (addressed)))))
         ORDER BY key + 0
         FOR UPDATE);
-    PERFORM FROM orders WHERE customer_key = ANY (buyers) ORDER BY id::text FOR NO KEY UPDATE;
+    PERFORM FROM orders
+    WHERE id = ANY (ARRAY(SELECT id FROM orders WHERE customer_key = ANY (buyers)
+                          UNION
+                          SELECT order_id FROM unnest(received)))
+    ORDER BY id::text
+    FOR NO KEY UPDATE;
 
     forgotten := ARRAY(
         SELECT unnest(array_agg(DISTINCT c.key))
@@ -67,6 +75,9 @@ BEGIN
                   AND num_nonnulls(email, office_name, office_note) > 0));
     addressed_mails := ARRAY(
         SELECT id FROM mails WHERE order_id = ANY (order_ids) AND transfer_id IS NULL
+        UNION
+        SELECT m.id FROM unnest(received) t
+        JOIN mails m ON m.order_id = t.order_id AND m.transfer_id = t.id
         UNION
         SELECT id FROM mails
         WHERE email IS NOT NULL
@@ -100,7 +111,8 @@ BEGIN
                       FROM (SELECT id, is_guest FROM customers WHERE key = ANY (forgotten)
                             UNION
                             SELECT customer_id, is_guest FROM unnest(uses)) people),
-        'orders', cardinality(order_ids),
+        'orders', (SELECT count(*)
+                   FROM (SELECT unnest(order_ids) UNION SELECT order_id FROM unnest(received)) o),
         'mailsDropped', cardinality(mail_ids),
         'keptCustomerIds', ARRAY(
             SELECT DISTINCT (SELECT id FROM customers WHERE key = o.customer_key)
@@ -121,16 +133,17 @@ BEGIN
     PERFORM record_action('customer.erase', NULL, NULL, NULL,
                           body::jsonb - 'dryRun' - 'keptCustomerIds'
                               || jsonb_build_object('waiveLimit', p_waive_limit))
-    WHERE forgotten <> '{}' OR order_ids <> '{}' OR uses <> '{}'
+    WHERE forgotten <> '{}' OR order_ids <> '{}' OR uses <> '{}' OR received <> '{}'
        OR EXISTS (SELECT FROM bars WHERE subject = ANY (subjects))
        OR EXISTS (SELECT FROM actions
                   WHERE ARRAY[lower(before ->> 'email'), lower(after ->> 'email')] && spellings);
     PERFORM erase_bars(subjects);
     PERFORM erase_from_actions(order_ids, spellings, p_customer_id || ARRAY(
         SELECT id FROM customers WHERE key = ANY (forgotten)));
-    IF forgotten = '{}' AND order_ids = '{}' AND uses = '{}' THEN
+    IF forgotten = '{}' AND order_ids = '{}' AND uses = '{}' AND received = '{}' THEN
         RETURN;
     END IF;
+    PERFORM erase_friend(ARRAY(SELECT id FROM unnest(received)), p_request_id);
 
     erased_values := ARRAY(SELECT id FROM customers WHERE key = ANY (forgotten));
     erased_values := erased_values || ARRAY(
@@ -151,6 +164,7 @@ BEGIN
     PERFORM purge_statistics(erased_values);
 
     INSERT INTO erasures (request_id, customers, orders, limit_waived)
-    VALUES (p_request_id, (body ->> 'customers')::integer, cardinality(order_ids), p_waive_limit);
+    VALUES (p_request_id, (body ->> 'customers')::integer, (body ->> 'orders')::integer,
+            p_waive_limit);
 END
 $$;

@@ -18,6 +18,8 @@ DECLARE
         WHERE needs_events AND id = coalesce(p_event_id, id) AND may_work_on(id));
     buyers constant bigint[] := ARRAY(SELECT key FROM customers WHERE id = p_customer_id);
     the_serial constant bigint := order_serial(p_reference);
+    given_to constant uuid[] := ARRAY(
+        SELECT order_id FROM transfers WHERE lower(email) = ANY (email_spellings(p_email)));
     matches uuid[];
     candidates orders[];
     page orders[];
@@ -45,7 +47,9 @@ BEGIN
     ELSIF p_customer_id IS NOT NULL THEN
         candidates := ARRAY(SELECT orders FROM orders WHERE customer_key = ANY (buyers));
     ELSIF p_email IS NOT NULL THEN
-        candidates := ARRAY(SELECT o FROM orders_with_email(p_email) o);
+        candidates := ARRAY(SELECT o FROM orders_with_email(p_email) o WHERE id <> ALL (given_to)
+                            UNION ALL
+                            SELECT orders FROM orders WHERE id = ANY (given_to));
     ELSIF p_text IS NOT NULL THEN
         candidates := ARRAY(SELECT orders FROM orders WHERE id = ANY (matches));
     ELSE
@@ -66,7 +70,7 @@ BEGIN
           AND (p_text IS NULL OR id = ANY (matches))
           AND (p_reference IS NULL OR serial = the_serial)
           AND (p_customer_id IS NULL OR customer_key = ANY (buyers))
-          AND (p_email IS NULL OR lower(email) = ANY (email_spellings(p_email)))
+          AND (p_email IS NULL OR id = ANY (given_to) OR lower(email) = ANY (email_spellings(p_email)))
         ORDER BY id DESC
         LIMIT p_limit + 1);
     RETURN json_build_object(

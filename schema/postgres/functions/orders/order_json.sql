@@ -24,6 +24,7 @@ BEGIN
                          CASE WHEN transfer_id IS NULL THEN code END AS code,
                          rfc3339(used_at) AS "usedAt",
                          voided_as(refund_id) AS "voidedAs",
+                         transfer_id AS "transferId",
                          ticket_reference(reference, line) AS reference
                   FROM tickets
                   WHERE order_id = the_order.id AND replaced_at = 'infinity'
@@ -51,6 +52,10 @@ BEGIN
     IF state = 'PAID' THEN
         document := document::jsonb || jsonb_build_object(
             'may', (SELECT order_options(the_order, e) FROM events e WHERE key = the_order.event_key));
+    END IF;
+    IF state IN ('PAID', 'REFUNDED') THEN
+        document := document::jsonb || jsonb_build_object('transfers', ARRAY(
+            SELECT transfer_json(t) FROM transfers t WHERE order_id = the_order.id ORDER BY created_at));
     END IF;
     IF the_order.office_payment = 'invoice' THEN
         RETURN document::jsonb || jsonb_build_object('payment', 'invoice',

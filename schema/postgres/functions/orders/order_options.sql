@@ -6,6 +6,8 @@ RETURNS jsonb
 LANGUAGE sql AS $$
     SELECT coalesce(jsonb_object_agg(step, terms) FILTER (WHERE terms IS NOT NULL), '{}')
     FROM (VALUES
+        ('transfer', transfer_terms(the_order, the_event)),
+        ('changeEmail', address_terms(the_order, the_event)),
         ('', NULL::jsonb)
     ) options (step, terms)
 $$;

@@ -85,6 +85,9 @@ BEGIN
         UNION
         SELECT order_id FROM tickets WHERE is_of_uuid AND strpos(id::text, part) > 0
         UNION
+        SELECT order_id FROM transfers
+        WHERE searchable(email) LIKE ALL (patterns) OR lower(email) = ANY (email_spellings(p_text))
+        UNION
         SELECT order_id FROM places
         WHERE seat IN (typed, upper(typed)) AND order_id IS NOT NULL);
 END

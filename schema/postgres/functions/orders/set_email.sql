@@ -18,9 +18,13 @@ BEGIN
     -- An order with mails and no address has had one erased, whose owner still has the codes.
     -- An unpaid one with no mail keeps its key, with which an open checkout will return.
     IF the_order.email IS NOT NULL AND the_order.status <> 'PENDING'
-            OR EXISTS (SELECT FROM mails WHERE order_id = the_order.id) THEN
+            OR EXISTS (SELECT FROM mails WHERE order_id = the_order.id AND transfer_id IS NULL) THEN
         UPDATE orders SET order_key = p_new_key, email_change_id = gen_random_uuid()
         WHERE id = the_order.id;
+        -- Whoever had the old key may have made these offers.
+        PERFORM end_transfer(the_order, t, 'buyer', p_request_id)
+        FROM transfers t
+        WHERE order_id = the_order.id AND status = 'offered';
         PERFORM replace_tickets(
             the_order,
             ARRAY(SELECT id FROM tickets
@@ -33,7 +37,7 @@ BEGIN
             UPDATE mails
             SET status = CASE WHEN kind = 'tickets' THEN 'dropped' ELSE 'due' END,
                 sender = NULL, attempts = 0, due_at = clock_timestamp()
-            WHERE order_id = the_order.id AND status IN ('parked', 'due')
+            WHERE order_id = the_order.id AND transfer_id IS NULL AND status IN ('parked', 'due')
             RETURNING id
         )
         SELECT array_agg(id) INTO mail_ids FROM changed;

@@ -50,6 +50,9 @@ AS $$
         FROM event_lines l JOIN event_orders o ON o.id = l.order_id
     ), valid_tickets AS (
         SELECT * FROM event_tickets WHERE status = 'valid'
+    ), accepted AS MATERIALIZED (
+        SELECT * FROM transfers
+        WHERE order_id = ANY (ARRAY(SELECT id FROM event_orders)) AND status = 'accepted'
     ), event_payments AS (
         SELECT * FROM payments WHERE event_key = p_event_key
     ), refunded AS (
@@ -114,6 +117,24 @@ AS $$
     FROM valid_tickets t
     LEFT JOIN lines l USING (order_id, line, place_key)
     WHERE l.line IS NULL
+
+    UNION ALL
+    SELECT 'line_ticketed_twice',
+           format('Line %s of order %s has %s valid tickets.', line, order_id, count(*))
+    FROM valid_tickets
+    GROUP BY order_id, line
+    HAVING count(*) > 1
+
+    UNION ALL
+    SELECT 'holder_wrong', format('Ticket %s is held by nobody who has accepted it.', t.id)
+    FROM valid_tickets t
+    LEFT JOIN accepted ON accepted.id = t.transfer_id AND accepted.order_id = t.order_id
+    WHERE t.transfer_id IS NOT NULL AND accepted.id IS NULL
+
+    UNION ALL
+    SELECT 'holder_wrong', format('Ticket %s was given away, but still admits.', t.id)
+    FROM (SELECT unnest(ticket_ids) AS id FROM accepted) given
+    JOIN valid_tickets t USING (id)
 
     UNION ALL
     SELECT 'hold_lost', format('Order %s is pending, but lacks one of its places.', l.order_id)

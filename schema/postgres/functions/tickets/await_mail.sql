@@ -7,7 +7,9 @@ SET enable_seqscan = off
 AS $$
 BEGIN
     INSERT INTO awaited_mails (order_id)
-    SELECT id FROM orders WHERE id = p_order_id AND email IS NOT NULL
+    SELECT id FROM orders
+    WHERE id = p_order_id
+      AND (email IS NOT NULL OR EXISTS (SELECT FROM transfers WHERE order_id = p_order_id))
     ON CONFLICT DO NOTHING;
 END
 $$;

@@ -1,6 +1,6 @@
--- Adds whichever mails the order's rows call for and it lacks: its tickets, once all are signed
--- and again after a change of address, and one for each refund. Returns how many, or null if there
--- is no such order.
+-- Adds whichever mails the order's rows call for and it lacks: each holder's tickets, once all are
+-- signed and again when they have been replaced; and for each refund, one to the buyer and one to
+-- each friend whose tickets it voided. Returns how many, or null if there is no such order.
 CREATE OR REPLACE FUNCTION owe_mails(p_order_id uuid, p_request_id text)
 RETURNS integer
 LANGUAGE plpgsql
@@ -8,14 +8,15 @@ SET enable_seqscan = off
 AS $$
 DECLARE
     address text;
+    sends_mail boolean;
     tickets_about uuid;
     order_exists boolean;
     added integer;
 BEGIN
     -- The lock makes two messages about one order, or a message and a resend, run one by one.
-    SELECT (SELECT email FROM events WHERE key = event_key AND is_real(events)),
+    SELECT email, (SELECT is_real(events) FROM events WHERE key = event_key),
            coalesce(email_change_id, id)
-    INTO address, tickets_about
+    INTO address, sends_mail, tickets_about
     FROM orders
     WHERE id = p_order_id
     FOR NO KEY UPDATE;
@@ -26,17 +27,28 @@ BEGIN
         RETURN NULL;
     END IF;
 
-    INSERT INTO mails (order_id, kind, about, request_id)
-    SELECT p_order_id, kind, about, p_request_id
+    INSERT INTO mails (order_id, kind, about, transfer_id, request_id)
+    SELECT p_order_id, kind, about, friend, p_request_id
     FROM (
-        SELECT 'tickets', tickets_about
+        -- A friend's is `about` their newest ticket.
+        SELECT 'tickets',
+               CASE WHEN transfer_id IS NULL THEN tickets_about
+                    ELSE (array_agg(id ORDER BY issued_at DESC, line))[1] END,
+               transfer_id
         FROM tickets
-        WHERE order_id = p_order_id AND status = 'valid'
-        HAVING bool_and(code IS NOT NULL)
+        WHERE order_id = p_order_id
+        GROUP BY transfer_id
+        HAVING bool_and(code IS NOT NULL) FILTER (WHERE status = 'valid')
         UNION ALL
-        SELECT 'refund', id FROM refunds WHERE order_id = p_order_id::text
-    ) called_for (kind, about)
-    WHERE address IS NOT NULL
+        SELECT 'refund', id, NULL FROM refunds WHERE order_id = p_order_id::text
+        UNION ALL
+        SELECT DISTINCT 'transfer_loss', refund_id, transfer_id
+        FROM tickets
+        WHERE order_id = p_order_id AND transfer_id IS NOT NULL AND refund_id IS NOT NULL
+    ) called_for (kind, about, friend)
+    WHERE sends_mail
+      AND CASE WHEN friend IS NULL THEN address
+               ELSE (SELECT email FROM transfers WHERE id = friend) END IS NOT NULL
     ON CONFLICT DO NOTHING;
 
     GET DIAGNOSTICS added = ROW_COUNT;

@@ -16,6 +16,7 @@ BEGIN
         WHEN NOT (SELECT is_real(events) FROM events WHERE key = the_order.event_key) THEN 'rehearsal'
         WHEN NOT EXISTS (SELECT FROM tickets
                          WHERE order_id = p_order_id AND status = 'valid'
+                           AND (transfer_id IS NULL OR p_email IS NOT NULL)
                            AND (code IS NOT NULL OR the_order.email_change_id IS NOT NULL))
             THEN 'no_tickets'
         WHEN coalesce(p_email, the_order.email) IS NULL THEN 'no_address'
@@ -26,9 +27,11 @@ BEGIN
     END IF;
 
     was_owed := EXISTS (SELECT FROM mails
-                        WHERE order_id = p_order_id AND kind = 'tickets' AND status = 'due')
+                        WHERE order_id = p_order_id AND transfer_id IS NULL
+                          AND kind = 'tickets' AND status = 'due')
                 OR EXISTS (SELECT FROM tickets
-                           WHERE order_id = p_order_id AND status = 'valid' AND code IS NULL);
+                           WHERE order_id = p_order_id AND transfer_id IS NULL
+                             AND status = 'valid' AND code IS NULL);
     IF split_part(p_email, E'\t', 1) IS DISTINCT FROM the_order.email AND p_email IS NOT NULL THEN
         PERFORM set_email(the_order, p_email, p_new_key, p_request_id);
         PERFORM record_action('order.changeEmail', NULL, p_order_id,
@@ -42,7 +45,7 @@ BEGIN
     WITH dropped AS (
         UPDATE mails
         SET status = 'dropped'
-        WHERE order_id = p_order_id AND kind = 'tickets' AND status = 'parked'
+        WHERE order_id = p_order_id AND transfer_id IS NULL AND kind = 'tickets' AND status = 'parked'
         RETURNING id
     )
     SELECT array_agg(id) INTO dropped_ids FROM dropped;
@@ -53,9 +56,11 @@ BEGIN
     INSERT INTO mails (order_id, kind, about, request_id)
     SELECT p_order_id, 'tickets', gen_random_uuid(), p_request_id
     WHERE NOT EXISTS (SELECT FROM mails
-                      WHERE order_id = p_order_id AND kind = 'tickets' AND status = 'due')
+                      WHERE order_id = p_order_id AND transfer_id IS NULL
+                        AND kind = 'tickets' AND status = 'due')
       AND NOT EXISTS (SELECT FROM tickets
-                      WHERE order_id = p_order_id AND status = 'valid' AND code IS NULL);
+                      WHERE order_id = p_order_id AND transfer_id IS NULL
+                        AND status = 'valid' AND code IS NULL);
 
     body := (SELECT order_staff_view(orders) FROM orders WHERE id = p_order_id);
 END

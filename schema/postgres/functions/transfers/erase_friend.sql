@@ -1,0 +1,22 @@
+-- The transfers' part of erase(), which has locked their orders. The friend's tickets stay valid, and
+-- their link still opens them. An open offer ends, since the buyer could no longer tell whose it is.
+CREATE OR REPLACE FUNCTION erase_friend(p_transfer_ids uuid[], p_request_id text)
+RETURNS void
+LANGUAGE plpgsql
+SET enable_seqscan = off
+AS $$
+BEGIN
+    PERFORM end_transfer(o, t, 'staff', p_request_id)
+    FROM transfers t
+    JOIN orders o ON o.id = t.order_id
+    WHERE t.id = ANY (p_transfer_ids) AND t.status = 'offered';
+
+    UPDATE transfers SET email = NULL WHERE id = ANY (p_transfer_ids);
+    DELETE FROM ticket_names
+    WHERE (order_id, line) IN (
+        SELECT held.order_id, held.line
+        FROM transfers t
+        JOIN tickets held ON held.order_id = t.order_id AND held.transfer_id = t.id
+        WHERE t.id = ANY (p_transfer_ids) AND held.replaced_at = 'infinity');
+END
+$$;
