@@ -2546,12 +2546,12 @@ paths:
                   past: {$ref: "#/components/schemas/Count", description: Left out.}
                   places: {$ref: "#/components/schemas/Count", description: Of those added.}
         "409":
-          description: The event has seats or standing areas, and no slot yet.
+          description: The event has seats or standing areas and no slot yet, or is cancelled.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [seated_event]}}
+                properties: {code: {enum: [seated_event, event_cancelled]}}
         "400": {$ref: "#/components/responses/InvalidJson"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
@@ -2718,6 +2718,84 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409": {$ref: "#/components/responses/CapacityInUse"}
         "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/events/{id}/cancel:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    post:
+      tags: [Operating]
+      operationId: cancelEvent
+      summary: Cancel an event, a day or a slot, and refund and tell everyone
+      description: |
+        It cannot be undone, so ask with `dryRun` first. By the answer, the sale has stopped, holds
+        and unpaid invoices have ended, and the door refuses the tickets. The refunds and the mails
+        follow in the background. Cancelling a whole event spares its slots that are over.
+      security: [admin: []]
+      x-role: manager
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Scoped to the event. A repeat gets 202 with the same change as it now stands.
+          schema: {type: string, minLength: 1, maxLength: 255}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                message: {$ref: "#/components/schemas/Words", description: "Why. It is public, and required unless `dryRun`."}
+                day: {$ref: "#/components/schemas/Date"}
+                slot: {$ref: "#/components/schemas/SlotId"}
+                refundUsed: {type: boolean, default: true, description: Whether tickets that have been used are refunded too.}
+                maxAmount: {$ref: "#/components/schemas/Money", description: Nothing is cancelled if the refunds would come to more.}
+                dryRun: {type: boolean, default: false}
+            example: {message: The singer is ill.}
+      responses:
+        "200":
+          description: What a dry run would cancel.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [orders, tickets, usedTickets, amount, amountByHand, currency, holds, invoices]
+                properties:
+                  orders: {$ref: "#/components/schemas/Count"}
+                  tickets: {$ref: "#/components/schemas/Count"}
+                  usedTickets: {$ref: "#/components/schemas/Count", description: They are among `tickets` only with `refundUsed`.}
+                  amount: {$ref: "#/components/schemas/Money", description: "The refunds, with fees and tax."}
+                  amountByHand: {$ref: "#/components/schemas/Money", description: "The box office's part of it, which staff pay out."}
+                  currency: {$ref: "#/components/schemas/Currency"}
+                  holds: {$ref: "#/components/schemas/Count"}
+                  invoices: {$ref: "#/components/schemas/Count", description: Those that are unpaid.}
+        "202":
+          description: It is cancelled, and the refunds have begun.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Change"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: "`already_cancelled`, or `amount_changed`: the refunds' `amount` is over `maxAmount`."
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [already_cancelled, amount_changed]}}
+        "422":
+          description: "`invalid_request`, or `idempotency_key_reused` with another body."
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [invalid_request, idempotency_key_reused]}}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
@@ -3575,7 +3653,7 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: |
-            As for a hold. `not_on_sale` means that the event is a draft, or that the `slot` is
+            As for a hold. `not_on_sale` means that the event is a draft or cancelled, or that the `slot` is
             closed or past its last entry.
           content:
             application/problem+json:
@@ -3728,7 +3806,7 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: |
-            `not_on_sale`: the event is a draft.
+            `not_on_sale`: the event is a draft, or is cancelled.
           content:
             application/problem+json:
               schema:
@@ -5005,13 +5083,14 @@ components:
             $ref: "#/components/schemas/Problem"
             properties: {code: {const: order_not_pending}}
     CapacityInUse:
-      description: "`capacity_in_use`: `slot` has more held or sold than that `capacity`."
+      description: |
+        `capacity_in_use`: `slot` has more held or sold than that `capacity`. `slot_cancelled`: all
+        the slots that it would open are cancelled.
       content:
         application/problem+json:
           schema:
             $ref: "#/components/schemas/Problem"
-            required: [slot]
-            properties: {code: {const: capacity_in_use}}
+            properties: {code: {enum: [capacity_in_use, slot_cancelled]}}
     AnyRoute:
       description: |
         What any request may get, from the edge or from a service:
@@ -5237,6 +5316,7 @@ components:
           type: string
           pattern: "^[a-z_]+$"
         total: {$ref: "#/components/schemas/Money"}
+        amount: {$ref: "#/components/schemas/Money", description: What the refunds would come to.}
         least: {$ref: "#/components/schemas/Count", description: How many are held or sold.}
         most: {$ref: "#/components/schemas/Count", description: How many places can be blocked.}
         slot: {$ref: "#/components/schemas/SlotWithCounts"}
@@ -5580,6 +5660,7 @@ components:
         description: {oneOf: [$ref: "#/components/schemas/Words", type: "null"], description: Not in lists.}
         terms: {oneOf: [$ref: "#/components/schemas/Words", type: "null"], description: Not in lists.}
         hasTerms: {type: boolean}
+        cancelled: {$ref: "#/components/schemas/Cancellation"}
         names: {$ref: "#/components/schemas/NameSettings", description: "If required. Not in lists."}
         resaleNotice: {$ref: "#/components/schemas/Words", description: "If set. Not in lists."}
         codesAt: {$ref: "#/components/schemas/Time", description: "If set. Not in lists."}
@@ -5639,6 +5720,15 @@ components:
                   name: {type: string}
                   opensAt: {$ref: "#/components/schemas/TimeOrNull"}
 
+    Cancellation:
+      description: When it was cancelled, and the operator's message.
+      type: [object, "null"]
+      additionalProperties: false
+      required: [at, message]
+      properties:
+        at: {$ref: "#/components/schemas/Time"}
+        message: {$ref: "#/components/schemas/Words"}
+
     Change:
       description: A step that reaches every paid order of an event, a day or a slot.
       type: object
@@ -5666,6 +5756,11 @@ components:
         createdAt: {type: string, format: date-time}
         finishedAt: {type: [string, "null"], format: date-time}
         # The members of one kind of change follow.
+        amount: {$ref: "#/components/schemas/Money", description: "cancel: what the refunds came to as it began."}
+        currency: {$ref: "#/components/schemas/Currency"}
+        refundUsed: {type: boolean}
+        refundsDue: {$ref: "#/components/schemas/Count", description: "cancel: its refunds so far that are not paid out yet."}
+        amountDue: {$ref: "#/components/schemas/Money", description: "cancel: their sum."}
 
     Words:
       description: A text for people, or one for each language. English stands in for a missing one.
@@ -5831,6 +5926,7 @@ components:
         id: {$ref: "#/components/schemas/SlotId"}
         startsAt: {$ref: "#/components/schemas/Time", description: With the event's offset.}
         lastEntryAt: {$ref: "#/components/schemas/Time"}
+        cancelled: {const: true, description: Only if it is. It is then `closed` for good.}
         salesEndAt: {$ref: "#/components/schemas/Time"}
         state:
           description: "`ended` from `salesEndAt`, and `closed` by the operator."
@@ -5841,11 +5937,11 @@ components:
 
     Slot:
       $ref: "#/components/schemas/SlotFacts"
-      maxProperties: 8
+      maxProperties: 9
 
     SlotWithCounts:
       $ref: "#/components/schemas/SlotFacts"
-      maxProperties: 13
+      maxProperties: 14
       required: [capacity, held, sold, blocked, closed]
       properties:
         capacity: {$ref: "#/components/schemas/Count"}
@@ -6233,6 +6329,7 @@ components:
           description: Once it is paid, each offer of its tickets to a friend, the oldest first.
           type: array
           items: {$ref: "#/components/schemas/Transfer"}
+        cancelled: {$ref: "#/components/schemas/Cancellation", description: Only if its event or slot is cancelled.}
         lastPayment:
           description: |
             What became of paying for an order that is `EXPIRED` or `CANCELLED`: its latest payment
@@ -6832,7 +6929,8 @@ components:
             Why a refund is due or a failure is ignored. Six are for a payment after the hold has
             lapsed: `too_late`, `places_taken`, `not_on_sale`, `limit_exceeded`, `code_spent` and
             `code_ended`.
-          enum: [unknown_order, already_paid, order_cancelled, wrong_amount, wrong_currency,
+          enum: [unknown_order, already_paid, order_cancelled, event_cancelled,
+                 wrong_amount, wrong_currency,
                  too_late, places_taken, not_on_sale, limit_exceeded, order_expired,
                  invoice, payment_succeeded, payment_reversed, code_spent, code_ended]
       if: {properties: {outcome: {enum: [refundDue, ignored]}}}
@@ -6942,7 +7040,7 @@ components:
           description: The same warnings, for programs.
           type: array
           readOnly: true
-          items: {enum: [is_over, new_currency, opens_with_tour, lower_limit, nights_left]}
+          items: {enum: [is_cancelled, is_over, new_currency, opens_with_tour, lower_limit, nights_left]}
 
     Tour:
       description: What anyone may know of a tour. `TourSettings` explains the fields.
@@ -7371,7 +7469,8 @@ components:
             required: [code, detail]
             properties:
               code:
-                enum: [place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
+                enum: [change_stuck, cancelled_but_valid,
+                       place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
                        pool_oversold, pool_miscounted, code_overused,
                        hold_lost,
                      line_ticketed_twice, holder_wrong, order_not_whole, order_and_payment_disagree, refund_wrong,

@@ -15,6 +15,8 @@ static const struct command *const commands[] = {
     &event_picture_command,
     &event_publish_command,
     &event_delete_command,
+    &event_cancel_command,
+    &changes_command,
     &tour_create_command,
     &tour_list_command,
     &tour_show_command,

@@ -42,3 +42,12 @@ INSERT INTO batch_pace DEFAULT VALUES;
 -- The change that cancelled it.
 ALTER TABLE events ADD COLUMN cancelled_by uuid;
 ALTER TABLE pools ADD COLUMN cancelled_by uuid;
+
+ALTER TABLE refunds ADD COLUMN change_id uuid; -- of the cancellation that owes it
+
+CREATE INDEX refunds_due_by_change ON refunds (change_id)
+    WHERE change_id IS NOT NULL AND settled_at IS NULL;
+
+-- A cancellation's refunds are paid out after all others: see stripe_lease_refunds().
+DROP INDEX refunds_by_retry;
+CREATE INDEX refunds_by_retry ON refunds ((change_id IS NOT NULL), retry_at) WHERE settled_at IS NULL;

@@ -24,6 +24,7 @@ struct change_kind {
     const struct refusal *refusals;
 };
 
+extern const struct change_kind cancellation;
 extern const struct document event_changes;
 
 /* The handler of a route whose argument is a kind. It answers 202, or 200 to a dry run. */

@@ -179,6 +179,7 @@ static const struct warning warnings[] = {
                      "them again, with those in `tiers` and `fees`."},
     {"is_over",
      "The sale is closed, since the event is over. If it is not, set `endsAt` or add slots."},
+    {"is_cancelled", "The event is cancelled, so its sale stays closed whatever the dates say."},
     {"opens_with_tour", "This event opens with its tour. Its own `saleOpensAt` counts only once it "
                         "has left the tour."},
     {0},

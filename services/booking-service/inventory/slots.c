@@ -33,6 +33,10 @@ static const struct refusal refusals[] = {
     {"seated_event", 409, NULL, NULL,
      "This event has seats or standing areas, and slots would be sold beside them. Give timed "
      "entry an event of its own, or set `mixed` if you mean to sell both."},
+    {"event_cancelled", 409, NULL, NULL,
+     "This event has been cancelled, so no slot was added. Make a new event."},
+    {"slot_cancelled", 409, NULL, NULL,
+     "A slot that has been cancelled cannot be opened again. Add one at another time."},
     {"slot_in_use", 409, NULL, "slot",
      "The `slot` has places held, or has sold tickets, so nothing was deleted. Close it instead, "
      "or leave its date out with `except`."},

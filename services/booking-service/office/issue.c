@@ -19,6 +19,8 @@ static const struct statement issue_orders = {"issue_orders",
 static const struct refusal refusals[] = {
     NO_EVENT_REFUSAL,
     WRONG_DUE_DATE_REFUSAL,
+    {"event_cancelled", 409, "not_on_sale", NULL,
+     "This event has been cancelled, so nothing was issued."},
     {"draft", 409, "not_on_sale", NULL,
      "This event is a draft, whose tickets nobody could open. Set `published` to true first. A "
      "later `saleOpensAt` keeps fans out meanwhile."},

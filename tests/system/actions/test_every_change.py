@@ -122,6 +122,9 @@ def walk_the_stock(walk, new_sale):
     change("slots.change", "PATCH slots/{slot}", SLOT, cutoffMinutes=5)
     change("slots.change", "PATCH days/{date}", DAY, closed=True)
     change("slots.delete", "POST delete-slots", **days)
+    sale.add_slots().expect(201)
+    change("slots.cancel", "POST cancel", day=DAY, message="A storm")
+    change("event.cancel", "POST cancel", message="A flood")
 
 
 def walk_the_orders(walk, sale, admin):

@@ -238,6 +238,20 @@ class Sale(Line):
         body = {"ticketIds": [ticket["ticketId"] for ticket in tickets]} if tickets else None
         return self._admin.post(f"/admin/orders/{order['orderId']}/refund", json=body)
 
+    def cancel(self, *, key=None, via=None, **body):
+        admin = via.with_token(self._settings["ONSALE_ADMIN_KEY"]) if via else self._admin
+        body = {"message": "The singer is ill."} | body
+        return admin.post(f"{self.admin_path}/cancel", json=body, headers={"Idempotency-Key": key})
+
+    def wait_for_cancellations(self):
+        """Returns the newest change, once all have reached every order."""
+
+        def all_done():
+            changes = self._admin.get(f"{self.admin_path}/changes").expect(200)["changes"]
+            return all(change["state"] == "done" for change in changes) and changes[0]
+
+        return wait_until(all_done, "the changes' end", timeout=60)
+
     def scan(self, code, *, via=None, **fields):
         """Shows a code at the door, and returns the result."""
         reply = (via or self._api).post(

@@ -17,5 +17,9 @@ LANGUAGE sql STABLE AS $$
                           ORDER BY order_id
                           LIMIT 20),
         'createdAt', rfc3339(change.created_at),
-        'finishedAt', rfc3339(change.finished_at)))::json
+        'finishedAt', rfc3339(change.finished_at)) || coalesce(payouts, '{}'))::json
+    FROM (SELECT (SELECT jsonb_build_object('refundsDue', count(*), 'amountDue', coalesce(sum(amount), 0))
+                  FROM refunds
+                  WHERE change_id = change.id AND settled_at IS NULL
+                  HAVING change.kind = 'cancel')) due (payouts)
 $$;

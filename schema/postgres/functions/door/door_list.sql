@@ -40,7 +40,11 @@ BEGIN
     IF NOT FOUND THEN
         RETURN NULL;
     END IF;
-    generation := door_generation(event.key);
+    -- A cancellation changes no row of the list at first, so it has every device start again. The
+    -- event is read once more, so that it is no older than that count.
+    generation := door_generation(event.key)
+                  || (SELECT count(*) FROM changes WHERE event_key = event.key AND kind = 'cancel');
+    SELECT * INTO event FROM events WHERE key = event.key;
 
     -- A cursor must fit in a URL. Forgetting what committed after the oldest open transaction only
     -- makes some rows come twice.
@@ -75,7 +79,8 @@ BEGIN
     HAVING count(*) > 0;
 
     WITH changed AS MATERIALIZED (
-        SELECT changed_by, code_hash, ticket_id, starts_at, last_entry_at
+        SELECT changed_by, code_hash, ticket_id, starts_at, last_entry_at,
+               CASE WHEN slot.is_slot THEN slot.cancelled_by ELSE event.cancelled_by END AS cancelled_by
         FROM door_list d
         LEFT JOIN pools slot ON slot.key = d.pool_key
         WHERE d.event_key = event.key
@@ -89,7 +94,8 @@ BEGIN
     )
     SELECT (SELECT coalesce(array_to_json(array_agg(json_build_array(
                        encode(substr(code_hash, 1, 16), 'hex'),
-                       CASE WHEN (t).status = 'void' THEN ticket_voided_as(t) END,
+                       CASE WHEN (t).status = 'void' THEN ticket_voided_as(t)
+                            WHEN cancelled_by IS NOT NULL THEN 'cancelled' END,
                        floor(date_part('epoch', used_at))::bigint,
                        CASE WHEN used_at IS NOT NULL
                             THEN (SELECT gate FROM scans

@@ -19,7 +19,8 @@ BEGIN
             'gate', (SELECT gate FROM scans
                      WHERE ticket_id = ticket.id AND at = ticket.used_at AND undone_at IS NULL
                      LIMIT 1),
-            'voidedAs', ticket_voided_as(ticket))
+            'voidedAs', coalesce(ticket_voided_as(ticket), CASE
+                WHEN cancellation_of(o.event_key, o.pool_key) IS NOT NULL THEN 'cancelled' END))
         FROM order_lines l
         JOIN orders o ON o.id = l.order_id
         JOIN events e ON e.key = o.event_key

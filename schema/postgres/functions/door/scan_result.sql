@@ -9,6 +9,9 @@ BEGIN
         SELECT CASE
             WHEN o.event_key <> event.key THEN 'wrongEvent'
             WHEN ticket.status = 'void' THEN 'void'
+            -- A cancellation shuts the door at once, and voids the tickets in its own time.
+            WHEN coalesce(slot.cancelled_by, CASE WHEN slot.is_slot IS NOT TRUE THEN event.cancelled_by END)
+                 IS NOT NULL THEN 'void'
             WHEN ticket.used_at IS NOT NULL THEN 'alreadyUsed'
             WHEN at NOT BETWEEN starts_at - grace AND last_entry_at + grace THEN 'outsideWindow'
             ELSE 'admitted'

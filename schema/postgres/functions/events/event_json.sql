@@ -17,7 +17,10 @@ LANGUAGE sql STABLE AS $$
         'endsAt', event.settings -> 'endsAt',
         'tour', tour.id,
         'saleOpensAt', line -> 'saleOpensAt',
-        'saleClosesAt', CASE WHEN tour.closes_at < event.closes_at THEN line
+        'cancelled', cancellation_json(event.cancelled_by),
+        'saleClosesAt', CASE WHEN event.cancelled_by IS NOT NULL
+                             THEN jsonb_build_object('saleClosesAt', rfc3339(event.closes_at))
+                             WHEN tour.closes_at < event.closes_at THEN line
                              ELSE line_json(event) END -> 'saleClosesAt',
         'maxPerCustomer', coalesce(tour.max_per_customer, event.max_per_customer),
         'holdSeconds', event.hold_seconds,

@@ -138,6 +138,7 @@ BEGIN
     PERFORM follow_nights(event.tour_key);
     PERFORM record_action('event.update', p_id, NULL, stored.settings, p_settings);
     warnings := ARRAY[
+        CASE WHEN event.cancelled_by IS NOT NULL THEN 'is_cancelled' END,
         CASE WHEN event.currency <> stored.currency
                   AND (stored.min_price IS NOT NULL OR stored.settings @? '$ ? (@.fees.perTicket > 0
                        || @.tiers[*].price > 0 || @.tiers[*].amountOff > 0)')

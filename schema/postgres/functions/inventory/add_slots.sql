@@ -5,7 +5,7 @@
 -- Those are counted as `differing`.
 --
 -- outcome: added (body: the counts), no_event, seated_event, no_open_day, in_the_past, too_many_slots,
--- or clock_change (body: the local times that the clocks skip or repeat).
+-- event_cancelled, or clock_change (body: the local times that the clocks skip or repeat).
 CREATE OR REPLACE FUNCTION add_slots(p_event_id text, p jsonb, OUT outcome text, OUT body json)
 LANGUAGE plpgsql
 SET timezone = 'UTC' -- so that the event's zone lasts only for this call
@@ -60,6 +60,7 @@ BEGIN
     WHERE occurrences <> 1;
 
     outcome := CASE
+        WHEN event.cancelled_by IS NOT NULL THEN 'event_cancelled'
         -- Only the first slots are refused: an event that has both kinds has chosen to.
         WHEN NOT p @> '{"mixed": true}'
              AND NOT EXISTS (SELECT FROM pools WHERE event_key = event.key AND is_slot)

@@ -2,8 +2,8 @@
 -- the prices that they were held at.
 --
 -- outcome: changed (body: the slots, or for a range how many are now different), no_tier,
--- too_many_tiers, too_many_slots, capacity_in_use (body: the slot that has more held or sold), or one of
--- lock_slots().
+-- too_many_tiers, too_many_slots, capacity_in_use (body: the slot that has more held or sold),
+-- slot_cancelled (all that it would open are), or one of lock_slots().
 CREATE OR REPLACE FUNCTION change_slots(
     p_event_id text, p_slot_or_date text, p jsonb, OUT outcome text, OUT body json)
 LANGUAGE plpgsql
@@ -26,6 +26,8 @@ BEGIN
 
     SELECT CASE
         WHEN chosen.refusal IS NOT NULL THEN chosen.refusal
+        WHEN p @> '{"closed": false}' AND (SELECT count(cancelled_by) = count(*) FROM unnest(slots))
+        THEN 'slot_cancelled'
         WHEN min(tier_count) = 0 THEN 'no_tier'
         WHEN max(tier_count) > max_tiers THEN 'too_many_tiers'
         WHEN slots_too_many(event.key, 0, (SELECT sum(new_capacity - capacity) FROM unnest(slots)))
@@ -53,7 +55,7 @@ BEGIN
         price_version = price_version + (prices <> jsonb_strip_nulls(prices || price_patch))::integer,
         capacity = coalesce(new_capacity, capacity),
         unmade = unmade + coalesce(new_capacity - capacity, 0),
-        closed = coalesce((p ->> 'closed')::boolean, closed),
+        closed = coalesce((p ->> 'closed')::boolean, closed) OR cancelled_by IS NOT NULL,
         sales_end_at = coalesce(
             last_entry_at - make_interval(mins => (p ->> 'cutoffMinutes')::integer), sales_end_at)
     WHERE key = ANY (keys);

@@ -15,6 +15,7 @@ LANGUAGE sql STABLE AS $$
                'available', available,
                'prices', slot.prices,
                'priceVersion', slot.price_version)
+           || CASE WHEN slot.cancelled_by IS NULL THEN '{}' ELSE jsonb '{"cancelled": true}' END
            || CASE WHEN p_for_operator
                    THEN jsonb_build_object('capacity', slot.capacity,
                                            'held', held, 'sold', sold, 'blocked', blocked,

@@ -1,5 +1,5 @@
 -- Sets when a sale closes. The caller has locked its row. A sale that opens again starts a new
--- line, since there is none to rebuild.
+-- line, since there is none to rebuild. A cancelled one never does.
 CREATE OR REPLACE FUNCTION move_closing(p_key integer, p_closes_at timestamptz)
 RETURNS void
 LANGUAGE sql AS $$
@@ -12,5 +12,6 @@ LANGUAGE sql AS $$
                         ELSE dead_up_to END
             FROM clock_timestamp() at, LATERAL (SELECT closes_at <= at AND p_closes_at > at) r (reopens))
     WHERE key = p_key AND closes_at <> p_closes_at AND NOT is_deleting
-      AND NOT EXISTS (SELECT FROM events WHERE key = p_key AND is_past_keeping(events))
+      AND NOT EXISTS (SELECT FROM events
+                      WHERE key = p_key AND (is_past_keeping(events) OR cancelled_by IS NOT NULL))
 $$;

@@ -8,6 +8,13 @@ DECLARE
     occasion text;
 BEGIN
     SELECT * INTO refund FROM refunds WHERE id = mail.about;
+    IF refund.reason = 'event_cancelled' THEN
+        IF refund.change_id IS NOT NULL OR NOT EXISTS (
+                SELECT FROM payments WHERE id = refund.payment_id AND outcome = 'applied') THEN
+            RETURN mail_of_cancelled(mail);
+        END IF;
+        refund.reason := 'operator'; -- a part that was held back, and they know why already
+    END IF;
     occasion := CASE
         WHEN refund.reason IN ('code_spent', 'code_ended') THEN 'lateCode'
         WHEN refund.reason IN ('too_late', 'not_on_sale', 'places_taken', 'limit_exceeded')

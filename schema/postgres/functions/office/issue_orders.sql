@@ -14,8 +14,8 @@
 -- call. A fan's transaction is thus never the one that fails.
 --
 -- outcome: issued (body: guest_json() of each order, or with no `line`s the one order), refused
--- (body: the `line`, `outcome` and `particulars` of each refusal), no_event, draft, a refusal of
--- database_refusal(), or try_again.
+-- (body: the `line`, `outcome` and `particulars` of each refusal), no_event, event_cancelled, draft, a
+-- refusal of database_refusal(), or try_again.
 CREATE OR REPLACE FUNCTION issue_orders(
     p_event_id text, p_orders jsonb, p_dry_run boolean, p_request_id text,
     OUT outcome text, OUT body json)
@@ -40,6 +40,7 @@ BEGIN
     SELECT * INTO event FROM events WHERE id = p_event_id;
     outcome := CASE
         WHEN event.key IS NULL OR is_being_deleted(event) THEN 'no_event'
+        WHEN event.cancelled_by IS NOT NULL THEN 'event_cancelled'
         WHEN event.settings @> '{"published": false}' THEN 'draft'
         ELSE (SELECT refusal FROM database_refusal())
     END;

@@ -57,6 +57,10 @@ BEGIN
         document := document::jsonb || jsonb_build_object('transfers', ARRAY(
             SELECT transfer_json(t) FROM transfers t WHERE order_id = the_order.id ORDER BY created_at));
     END IF;
+    IF state <> 'PENDING' AND cancellation_of(the_order.event_key, the_order.pool_key) IS NOT NULL THEN
+        document := document::jsonb || jsonb_build_object(
+            'cancelled', cancellation_json(cancellation_of(the_order.event_key, the_order.pool_key)));
+    END IF;
     IF the_order.office_payment = 'invoice' THEN
         RETURN document::jsonb || jsonb_build_object('payment', 'invoice',
                                                      'dueAt', document -> 'expiresAt',

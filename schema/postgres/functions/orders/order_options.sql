@@ -10,4 +10,5 @@ LANGUAGE sql AS $$
         ('changeEmail', address_terms(the_order, the_event)),
         ('', NULL::jsonb)
     ) options (step, terms)
+    WHERE cancellation_of(the_order.event_key, the_order.pool_key) IS NULL
 $$;

@@ -141,6 +141,11 @@ BEGIN
 
     IF outcome = 'refundDue' OR (seen.has_reversals AND p_status = 'succeeded') THEN
         SELECT * INTO STRICT payment FROM payments WHERE id = p_payment_id AND status = p_status;
+        IF outcome = 'refundDue' AND reason <> 'already_paid'
+                AND cancellation_of(the_order.event_key, the_order.pool_key) IS NOT NULL THEN
+            reason := 'event_cancelled';
+            UPDATE payments SET reason = confirm.reason WHERE id = p_payment_id AND status = p_status;
+        END IF;
         IF outcome <> 'applied' THEN
             PERFORM owe_refund(payment, p_amount, reason, p_request_id);
         END IF;

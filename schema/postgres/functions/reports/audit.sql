@@ -17,6 +17,8 @@ AS $$
              FROM (SELECT * FROM audit_problems(events.key, clock_timestamp())
                    UNION ALL
                    SELECT * FROM unfinished_problems(events.key)
+                   UNION ALL
+                   SELECT * FROM change_problems(events.key)
                    LIMIT 1000) problem
          ) found,
          LATERAL (

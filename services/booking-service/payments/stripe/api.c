@@ -19,6 +19,7 @@
 #define TIMEOUT_MS 10000
 #define FAN_MAX_WAIT_MS 3000
 #define BACKGROUND_MAX_WAIT_MS 500 /* short, so that jobs give way to waiting fans */
+#define BULK_MAX_WAIT_MS 200
 #define LONGEST_PAUSE_SECONDS 60
 #define MAX_TEXT_SIZE 255
 
@@ -267,10 +268,12 @@ void stripe_send(struct arena *arena, const struct stripe_call *call)
 {
     struct exchange *exchange = arena_new(arena, struct exchange);
     bool has_two_schedules = stripe_rate_setting.number >= 2 * stripe_schedule_rate();
+    int64_t max_wait_ms = call->is_bulk    ? BULK_MAX_WAIT_MS
+                          : call->can_wait ? BACKGROUND_MAX_WAIT_MS
+                                           : FAN_MAX_WAIT_MS;
     struct query *query =
         query_of(&reserve_call, has_two_schedules && !call->opens_page ? "second" : "first",
-                 sql_integer(stripe_schedule_rate()),
-                 sql_integer(call->can_wait ? BACKGROUND_MAX_WAIT_MS : FAN_MAX_WAIT_MS));
+                 sql_integer(stripe_schedule_rate()), sql_integer(max_wait_ms));
 
     *exchange = (struct exchange){*call, arena, .received = buffer_in(arena)};
     postgres_send(call->can_wait ? pools.background : pools.orders, query, on_reserved, exchange);

@@ -171,7 +171,10 @@ static void begin(struct job *job, const struct rows *rows, size_t row)
     };
     buffer_add_text(path, "/v1/refunds?limit=100");
     add_form_field(path, "payment_intent", payout->payment_id);
-    stripe_get(job, path->data, on_listed, payout);
+    /* Only this first call is bulk, so that a payout that has begun gets finished. */
+    stripe_send(job->arena, &(struct stripe_call){path->data, .can_wait = true,
+                                                  .is_bulk = rows_bool(rows, row, "is_bulk"),
+                                                  .callback = on_listed, .context = payout});
 }
 
 struct job_queue stripe_payout_jobs = {

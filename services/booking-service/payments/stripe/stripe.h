@@ -36,6 +36,7 @@ struct stripe_call {
     const char *idempotency_key; /* optional */
     bool opens_page;
     bool can_wait; /* it gets only the part of the rate that fans leave free */
+    bool is_bulk;  /* and of that, only what other jobs leave */
     stripe_callback *callback;
     void *context;
 };

@@ -28,6 +28,7 @@
  * @property {string | null} picture
  * @property {Words | null} [description]
  * @property {boolean} hasTerms
+ * @property {Cancellation | null} [cancelled]
  * @property {string | null} doorsAt
  * @property {string | null} startsAt
  * @property {Tier[]} tiers the public ones, the default first
@@ -137,6 +138,9 @@
  * @property {Ticket[]} tickets
  * @property {Record<string, {until: string | null} & Record<string, any>>} [may] once it is paid
  * @property {{outcome: string, reason: string | null} | null} lastPayment
+ * @property {Cancellation} [cancelled]
+ *
+ * @typedef {{at: string, message: Words}} Cancellation
  *
  * @typedef {{id: string, startsAt: string, lastEntryAt: string, state: string,
  *   available: number, prices: Record<string, number>}} Slot

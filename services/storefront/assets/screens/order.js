@@ -9,6 +9,7 @@ import { dateTime, money } from "../core/format.js";
 import { attempt, card, message, refusalOf, screen, timer } from "../core/page.js";
 import { isPast, watch } from "../core/state.js";
 import { explain, say, words } from "../core/words.js";
+import { reasonFor, whatItMeans } from "./cancelled.js";
 import { orderLines, particulars, pdfButton } from "./receipt.js";
 import * as orders from "../core/order.js";
 
@@ -225,6 +226,22 @@ function ended(event, order) {
   ];
 }
 
+/** @type {View} */
+function calledOff(event, order) {
+  const text = whatItMeans(order) || howItEnded(order, false).text;
+  const again = button(words.chooseAgain, () => orders.moveOn(event, order.orderId));
+  return [
+    card(
+      order.items[0].slot ? words.calledOff.visit : words.calledOff.event,
+      order.cancelled && reasonFor(order.cancelled),
+      h("p", {}, text),
+      ...orderLines(event, order),
+      ...particulars(event, order),
+      Boolean(event.tour || (order.items[0].slot && !event.cancelled)) && again,
+    ),
+  ];
+}
+
 /**
  * @param {SaleEvent} event
  * @param {string} id
@@ -234,6 +251,7 @@ export function order(event, id) {
   if (order) {
     // A family at the door keeps its tickets, though another tab goes on to buy more.
     if (order.status === "PAID" && history.state?.id !== id) orders.pin(order);
+    if (order.cancelled) return screen(`${id} cancelled`, ...calledOff(event, order));
     const view = { PENDING: order.payment ? invoiced : pending, PAID: paid }[order.status] ?? ended;
     const isLate = order.status === "PENDING" && isPast(order.payBy);
     return screen(`${id} ${order.status} ${isLate}`, ...view(event, order));

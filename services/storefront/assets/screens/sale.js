@@ -12,6 +12,7 @@ import { prices, REFRESH_MS, supply, welcome } from "./welcome.js";
 const touring = () => withWords("tour", import("./tour.js"));
 const describing = () => styled("about", withWords("details", import("./about.js")));
 const choosing = () => styled("buying", import("./choose.js"), loadAllWords());
+const cancelling = () => styled("about", import("./cancelled.js"), loadAllWords());
 export const ordering = () => styled("buying", import("./order.js"), loadAllWords());
 
 /** @returns {{id: string, event?: string} | undefined} the order, if any, that this tab keeps to */
@@ -44,6 +45,8 @@ export function screenFor(sale, event, views) {
   const orderId = event && shownOrder(event.id);
   if (orderId) return lazily(ordering)?.order(event, orderId);
   const entry = sale.queue.enabled && queueId && watchEntry(sale);
+  if (event === sale && event.cancelled) return lazily(cancelling)?.cancelled(event.cancelled);
+  if (event && entry && entry.data?.state === "closed") watchEvent(event.id, REFRESH_MS); // for why
   // A hold that was asked for in time stands, though its answer comes after the turn.
   const asking = event && progressOf(event.id).asking;
   if (asking) return views.choose(asking.turn);

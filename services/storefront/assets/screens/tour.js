@@ -5,6 +5,7 @@ import { h, list } from "../core/dom.js";
 import { watchEvent } from "../core/event.js";
 import { progressOf } from "../core/fan.js";
 import { priceRange } from "../core/format.js";
+import { inLanguage } from "../core/in-language.js";
 import { watchLine } from "../core/line.js";
 import { card, showTestPayments, styled } from "../core/page.js";
 import { isPast, lazily } from "../core/state.js";
@@ -25,7 +26,8 @@ export function preferredNight() {
  * @param {SaleEvent} night
  * @param {Board | undefined} board
  */
-export function whyGone({ id, saleClosesAt, priceRange: range }, board) {
+export function whyGone({ id, saleClosesAt, cancelled, priceRange: range }, board) {
+  if (cancelled) return words.tour.cancelled;
   if (isPast(saleClosesAt)) return words.tour.ended;
   if (!range) return words.notOnSale;
   return board?.stock?.soldOutEvents?.includes(id) ? words.soldOut : "";
@@ -39,7 +41,11 @@ export function whyGone({ id, saleClosesAt, priceRange: range }, board) {
  */
 export function nightParts(night, board, remark) {
   const { name, venue, priceRange: range, currency, fees } = night;
-  const details = [sale.startOf(night), venue?.name, remark];
+  const details = [
+    sale.startOf(night),
+    venue?.name,
+    night.cancelled ? inLanguage(night.cancelled.message) : remark,
+  ];
   const price = whyGone(night, board) || (range && priceRange(range.min, range.max, currency));
   return [
     h("span", {}, h("strong", {}, name), ...details.map((it) => it && h("small", {}, it))),
