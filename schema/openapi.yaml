@@ -2799,6 +2799,70 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /admin/events/{id}/announcements:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    post:
+      tags: [Operating]
+      operationId: announce
+      summary: Send a message to the ticket holders of an event, a day or a slot
+      description: |
+        Each address that holds a valid ticket gets one mail, in its own language. The orders made so
+        far also show it, as `announcements`. With no `day` or `slot`, slots that are over are left out.
+      security: [admin: []]
+      x-role: manager
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: Scoped to the event. A repeat gets 202 with the same change, and sends nothing.
+          schema: {type: string, minLength: 1, maxLength: 255}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                message: {$ref: "#/components/schemas/Words", description: "Plain text of up to 4,000 bytes. Required unless `dryRun`."}
+                subject: {$ref: "#/components/schemas/Words", description: One line of up to 200 bytes.}
+                day: {$ref: "#/components/schemas/Date"}
+                slot: {$ref: "#/components/schemas/SlotId"}
+                dryRun: {type: boolean, default: false}
+                previewLanguage: {$ref: "#/components/schemas/PreviewLanguage", default: en}
+            example: {subject: Bags, message: Bags larger than A4 cannot come in.}
+      responses:
+        "200":
+          description: Whom a dry run would reach, and with what.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/MailPreview"
+                required: [orders, tickets, recipients, withoutAddress, mail]
+                properties:
+                  orders: {$ref: "#/components/schemas/Count"}
+                  tickets: {$ref: "#/components/schemas/Count"}
+        "202":
+          description: It is being sent.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Change"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422":
+          description: "`invalid_request`, or `idempotency_key_reused` with another body."
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [invalid_request, idempotency_key_reused]}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /admin/events/{id}/changes:
     parameters: [$ref: "#/components/parameters/EventId"]
     get:
@@ -2821,6 +2885,7 @@ paths:
                 required: [changes]
                 properties:
                   changes: {type: array, items: {$ref: "#/components/schemas/Change"}}
+                  mailsWaiting: {$ref: "#/components/schemas/Count", description: "The bulk mail of all events that has yet to go, counted up to 100,000."}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "422": {$ref: "#/components/responses/InvalidRequest"}
@@ -5729,6 +5794,38 @@ components:
         at: {$ref: "#/components/schemas/Time"}
         message: {$ref: "#/components/schemas/Words"}
 
+    PreviewLanguage:
+      description: Only with `dryRun`. The answer then has the members of a `MailPreview`, in this language.
+      type: string
+      examples: [ja]
+
+    MailPreview:
+      type: object
+      properties:
+        recipients: {$ref: "#/components/schemas/Count", description: The different addresses that hold valid tickets.}
+        withoutAddress: {$ref: "#/components/schemas/Count", description: The holders who have none.}
+        mail:
+          description: As one of them would get it, but with a link that opens nothing. Null if nobody would.
+          type: [object, "null"]
+          additionalProperties: false
+          required: [subject, text, html]
+          properties:
+            subject: {type: string}
+            text: {type: string}
+            html: {type: string}
+
+    Announcements:
+      description: The newest 20 since the order was made, the newest first. Absent or null if there are none.
+      type: [array, "null"]
+      items:
+        type: object
+        additionalProperties: false
+        required: [at, subject, message]
+        properties:
+          at: {$ref: "#/components/schemas/Time"}
+          subject: {anyOf: [$ref: "#/components/schemas/Words", type: "null"]}
+          message: {$ref: "#/components/schemas/Words"}
+
     Change:
       description: A step that reaches every paid order of an event, a day or a slot.
       type: object
@@ -5756,6 +5853,7 @@ components:
         createdAt: {type: string, format: date-time}
         finishedAt: {type: [string, "null"], format: date-time}
         # The members of one kind of change follow.
+        subject: {anyOf: [$ref: "#/components/schemas/Words", type: "null"], description: "announce: the mail's heading."}
         amount: {$ref: "#/components/schemas/Money", description: "cancel: what the refunds came to as it began."}
         currency: {$ref: "#/components/schemas/Currency"}
         refundUsed: {type: boolean}
@@ -6315,6 +6413,7 @@ components:
                   Null while it is valid. Money is paid or due only if it is `refunded`. It is
                   `reversed` if the money went back another way, and else `cancelled`.
                 enum: [refunded, reversed, cancelled, null]
+        announcements: {$ref: "#/components/schemas/Announcements"}
         may:
           description: |
             Only in a `PAID` order. It has an entry for each step that the buyer can take now, whose
@@ -6374,6 +6473,7 @@ components:
         status: {$ref: "#/components/schemas/TransferStatus"}
         until: {$ref: "#/components/schemas/TimeOrNull", description: When an open offer lapses.}
         needsNames: {type: boolean, description: Whether accepting takes a name for each ticket.}
+        announcements: {$ref: "#/components/schemas/Announcements"}
         codesAt: {$ref: "#/components/schemas/TimeOrNull", description: "While codes are held back, when they come."}
         items:
           description: The places, while it is `offered` or `accepted`.

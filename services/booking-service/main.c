@@ -176,6 +176,8 @@ static struct route routes[] = {
     {"POST", "/admin/invoices/{id}/pay", admin_pay_invoice, .guard = &box_office_guard},
 
     /* changes/ */
+    {"POST", "/admin/events/{id}/announcements", admin_start_change, &manager_guard,
+     .argument = &announcement},
     {"POST", "/admin/events/{id}/cancel", admin_start_change, &manager_guard,
      .argument = &cancellation},
     {"GET", "/admin/events/{id}/changes", ADMIN_DOCUMENT(event_changes), .guard = &viewer_guard,

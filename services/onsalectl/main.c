@@ -48,6 +48,7 @@ static const struct command *const commands[] = {
     &settlement_command,
     &audit_command,
     &actions_command,
+    &announce_command,
     &order_find_command,
     &order_refund_command,
     &order_resend_command,

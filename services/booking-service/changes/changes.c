@@ -3,6 +3,7 @@
 
 #include "common/core/clock.h"
 #include "common/http/route.h"
+#include "common/tickets/language.h"
 #include "services/booking-service/lines/lines.h"
 
 #define MAX_MESSAGE_SIZE 4000
@@ -38,6 +39,17 @@ static void read_key(const char *key, struct fault *fault, json_t *checked)
         json_object_set_new(checked, "idempotencyKey", json_string(key));
 }
 
+static void read_preview_language(struct fields *fields, bool is_dry_run, json_t *checked)
+{
+    const char *tag = field_text(fields, "previewLanguage", MAX_KEY_SIZE);
+
+    if (tag && !is_dry_run)
+        field_fault(fields, "previewLanguage", "goes only with `dryRun`");
+    else if (tag) /* the one that a fan who asks for it would get */
+        json_object_set_new(checked, "previewLanguage",
+                            json_string(language_of(language_accepted(tag))->tag));
+}
+
 void admin_start_change(struct request *request)
 {
     const struct change_kind *kind = route_argument(request);
@@ -58,6 +70,7 @@ void admin_start_change(struct request *request)
         field_fault(fields, "message", "is required: it is what the ticket holders are told");
     read_scope(fields, "day", date_is_valid, "2027-03-01", checked);
     read_scope(fields, "slot", local_time_is_valid, "2027-03-01T10:00", checked);
+    read_preview_language(fields, is_dry_run, checked);
     if (key && !is_dry_run)
         read_key(key, fields->fault, checked);
     if (kind->read)
@@ -67,8 +80,11 @@ void admin_start_change(struct request *request)
     struct query *query =
         query_of(&kind->statement, event_id, json_text_in(request->arena, checked), request->id);
 
-    action_send_then(request, query, kind->refusals, is_dry_run ? NULL : publish_line,
-                     is_dry_run ? 200 : 202);
+    if (json_object_get(checked, "previewLanguage"))
+        change_preview(request, query, checked);
+    else
+        action_send_then(request, query, kind->refusals, is_dry_run ? NULL : publish_line,
+                         is_dry_run ? 200 : 202);
 }
 
 void changes_start(void)

@@ -14,19 +14,25 @@
 /* clang-format on */
 
 struct change_kind {
-    /* Takes the event's id, the checked request and the request's id. See check_change.sql. */
+    /*
+     * Takes the event's id, the checked request and the request's id. See check_change.sql. The
+     * first word of its name is the kind's.
+     */
     struct statement statement;
     /*
      * Optional: adds the kind's own fields to `checked`. That has `dryRun`, and those of `message`,
-     * `scope` (the day or the slot) and `idempotencyKey` that were given.
+     * `scope` (the day or the slot), `previewLanguage` and `idempotencyKey` that were given.
      */
     void (*read)(struct fields *fields, json_t *checked);
     const struct refusal *refusals;
 };
 
 extern const struct change_kind cancellation;
+extern const struct change_kind announcement;
 extern const struct document event_changes;
 
 /* The handler of a route whose argument is a kind. It answers 202, or 200 to a dry run. */
 void admin_start_change(struct request *request);
+/* Sends a dry run, and answers with its result, its recipients and its mail. */
+void change_preview(struct request *request, struct query *dry_run, const json_t *checked);
 void changes_start(void);

@@ -35,8 +35,8 @@ extern const struct command checkin_command, door_find_command, door_admit_comma
 
 /* These have a file each. */
 extern const struct command bars_add_command, bars_list_command, bars_lift_command;
-extern const struct command actions_command, doctor_command, erase_command, jwt_command,
-    draw_verify_command, demo_command, rehearse_command;
+extern const struct command announce_command, actions_command, doctor_command, erase_command,
+    jwt_command, draw_verify_command, demo_command, rehearse_command;
 
 /* Prints a reply that is an order as staff see it. */
 void order_say(struct arena *arena, const struct admin_call *call);

@@ -46,6 +46,7 @@ const VIEWS = {
   entry: { build: from("entry"), role: "viewer", suits: isEvent },
   books: { build: from("books"), role: "viewer", suits: isEvent },
   codes: { build: from("codes"), role: "manager", suits: anyOwner },
+  telling: { build: from("telling"), role: "manager", suits: isEvent },
   settings: { build: from("settings"), role: "manager", suits: anyOwner },
   history: { build: from("history", "historyView"), role: "viewer", suits: anyOwner },
   new: { build: creating("event"), role: "manager", creates: true },

@@ -107,6 +107,8 @@ def walk_the_stock(walk, new_sale):
 
     sale = new_sale(seats=0)
     walk("seats.import", "PUT /admin/events/{id}/seats", sale.id, body=seat_file(3), headers=CSV)
+    news = {"json": {"subject": "Bags", "message": "No bags"}, "headers": {"Idempotency-Key": "k"}}
+    walk("event.announce", "POST /admin/events/{id}/announcements", sale.id, **news)
     change("seats.block", "POST blocks", seats=["A-1"], blocked=True)
     change("seats.unblock", "POST blocks", seats=["A-1"], blocked=False)
     change("seats.reprice", "PATCH sections", section="A", price=100)

@@ -7,7 +7,11 @@ BEGIN
                                                       FROM changes
                                                       WHERE event_key = e.key
                                                       ORDER BY created_at DESC
-                                                      LIMIT p_limit))
+                                                      LIMIT p_limit),
+                                     'mailsWaiting', (SELECT count(*)
+                                                      FROM (SELECT FROM mails
+                                                            WHERE status = 'due' AND is_bulk
+                                                            LIMIT 100000) waiting))
             FROM events e
             WHERE id = p_event_id);
 END

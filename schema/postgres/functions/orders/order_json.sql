@@ -15,6 +15,7 @@ DECLARE
     receipt json;
     issued json[] := '{}';
     last_payment json;
+    announcements jsonb;
     document json;
 BEGIN
     IF state IN ('PAID', 'REFUNDED') THEN
@@ -60,6 +61,10 @@ BEGIN
     IF state <> 'PENDING' AND cancellation_of(the_order.event_key, the_order.pool_key) IS NOT NULL THEN
         document := document::jsonb || jsonb_build_object(
             'cancelled', cancellation_json(cancellation_of(the_order.event_key, the_order.pool_key)));
+    END IF;
+    announcements := CASE WHEN state = 'PAID' THEN announcements_of(the_order) END;
+    IF announcements IS NOT NULL THEN
+        document := document::jsonb || jsonb_build_object('announcements', announcements);
     END IF;
     IF the_order.office_payment = 'invoice' THEN
         RETURN document::jsonb || jsonb_build_object('payment', 'invoice',

@@ -23,6 +23,8 @@ BEGIN
             'until', CASE WHEN state = 'offered' THEN transfer_terms(the_order, event) -> 'until' END,
             'needsNames', (event.settings #> '{names,required}' = 'true') IS TRUE,
             'codesAt', rfc3339(codes_at),
+            'announcements', CASE WHEN bool_or(t.status = 'valid') AND state = 'accepted'
+                                  THEN announcements_of(the_order) END,
             'items', coalesce(json_agg(json_build_object(
                 'seat', seat, 'section', section, 'row', row_label, 'number', number, 'slot', slot,
                 'tier', tier, 'tierName', tier_name(event.pricing, tier, transfer.language))

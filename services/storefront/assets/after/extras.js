@@ -1,10 +1,11 @@
 // What a paid order offers beyond its tickets. Each part is a module of this folder, and shows
 // nothing where it does not apply. The order's `may` says what is allowed, so no part has a rule.
+import { news } from "./news.js";
 
 /** @typedef {(event: SaleEvent, order: Order) => Child[]} Extra */
 
 /** What the fan must read before the tickets. @type {Extra[]} */
-const ABOVE_TICKETS = [];
+const ABOVE_TICKETS = [news];
 
 /** What the fan can do with the order. @type {Extra[]} */
 const BELOW_TICKETS = [];

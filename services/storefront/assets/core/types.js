@@ -119,7 +119,10 @@
  * @property {{kind: "refunded" | "reversed", amount: number, feeKept: number}[]} refunds
  * @property {number} net
  *
+ * @typedef {{at: string, subject: Words | null, message: Words}} Announcement
+ *
  * @typedef {object} Order
+ * @property {Announcement[]} [announcements]
  * @property {string} reference
  * @property {Receipt | null} receipt
  * @property {{name: string, percent: number, included: boolean} | null} tax
