@@ -1480,6 +1480,70 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /orders/{id}/refund:
+    parameters: [$ref: "#/components/parameters/OrderId"]
+    post:
+      tags: [Buying]
+      operationId: refundOwnOrder
+      summary: Give tickets back for a refund
+      description: |
+        Allowed while the order has `may.refund`: until a postponement's deadline, or where the event's
+        `exchanges.refunds` lets fans cancel. The whole price, with fees, goes back to whoever paid.
+        Either all of the tickets are refunded or none is. Those that are void already are passed
+        over, so a repeat changes nothing.
+      security: [customer: [], orderKey: []]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ticketIds:
+                  description: By default, every valid ticket.
+                  type: array
+                  minItems: 1
+                  maxItems: 1000
+                  items: {type: string, format: uuid}
+                dryRun: {type: boolean, default: false, description: Only checks it and names the sum.}
+      responses:
+        "200":
+          description: The order as it now is or, for a dry run, what would be refunded.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - $ref: "#/components/schemas/Order"
+                  - type: object
+                    additionalProperties: false
+                    required: [ticketIds, amount, currency]
+                    properties:
+                      ticketIds: {type: array, items: {type: string, format: uuid}}
+                      amount: {$ref: "#/components/schemas/Money"}
+                      currency: {$ref: "#/components/schemas/Currency"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `order_not_paid`: there is nothing to refund.
+            - `refunds_closed`: the event offers this order no refund, or no longer.
+            - `event_cancelled`: the tickets are being refunded anyway.
+            - `ticket_used`, `ticket_transferred`, `ticket_replaced`: the `ticketIds` have been let in,
+              are a friend's, or have been replaced by others.
+            - `tier_needed`: the `ticketIds` would be left without the ticket that their tier needs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties:
+                  code:
+                    enum: [order_not_paid, refunds_closed, event_cancelled, ticket_used,
+                           ticket_transferred, ticket_replaced, tier_needed]
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /orders/{id}/demo-payment/{token}:
     description: The demo provider's `paymentUrl`. It is 404 under any other provider.
     parameters:
@@ -2855,6 +2919,80 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "422":
           description: "`invalid_request`, or `idempotency_key_reused` with another body."
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [invalid_request, idempotency_key_reused]}}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/events/{id}/postpone:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    post:
+      tags: [Operating]
+      operationId: postponeEvent
+      summary: Give an event a new date, tell its ticket holders, and offer a refund
+      description: |
+        The date changes at once, and tickets stay valid. The doors, the end, `saleClosesAt`,
+        `codesAt`, `transfers.until` and `names.until` move by as much as the start, except for a
+        `saleClosesAt` or `codesAt` that has passed. If the new doors are over six hours away, tickets
+        that have been used admit again.
+
+        `startsAt` may be the present start, to tell of a date that was changed in the settings or to
+        extend the deadline. A repeat of the latest postponement answers with it, and tells nobody again.
+      security: [admin: []]
+      x-role: manager
+      parameters:
+        - {name: Idempotency-Key, in: header, schema: {type: string, maxLength: 255}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [startsAt, refundsUntil]
+              properties:
+                startsAt: {type: string, format: date-time, description: In the future.}
+                refundsUntil:
+                  description: |
+                    Until when orders made so far can be refunded by their buyers. It must be in the
+                    future, and not after the doors open.
+                  type: string
+                  format: date-time
+                message:
+                  $ref: "#/components/schemas/Words"
+                  description: For the mails and the event's public page. Only a dry run may leave it out.
+                doorsAt: {type: string, format: date-time}
+                endsAt: {type: string, format: date-time}
+                dryRun: {type: boolean, default: false}
+      responses:
+        "200":
+          description: What a dry run would do. `amount` is what all the valid tickets are worth.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [orders, tickets, amount, currency, startsAt, formerStartsAt, refundsUntil,
+                           moved, readmitted]
+        "202":
+          description: The date has changed, and the holders are being told.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Change"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `timed_entry`: slots cannot be postponed. Add others, and announce them or cancel the day.
+            - `event_cancelled`: create a new event.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [timed_entry, event_cancelled]}}
+        "422":
+          description: "`invalid_request`, whose `field` names the time at fault, or `idempotency_key_reused`."
           content:
             application/problem+json:
               schema:
@@ -5725,6 +5863,16 @@ components:
         description: {oneOf: [$ref: "#/components/schemas/Words", type: "null"], description: Not in lists.}
         terms: {oneOf: [$ref: "#/components/schemas/Words", type: "null"], description: Not in lists.}
         hasTerms: {type: boolean}
+        postponed:
+          description: Its latest postponement, if it has had one.
+          type: [object, "null"]
+          additionalProperties: false
+          required: [at, from, refundsUntil, message]
+          properties:
+            at: {$ref: "#/components/schemas/Time"}
+            from: {type: [string, "null"], format: date-time, description: "The start before it, if that is known."}
+            refundsUntil: {type: string, format: date-time, description: For orders made before `at`.}
+            message: {$ref: "#/components/schemas/Words"}
         cancelled: {$ref: "#/components/schemas/Cancellation"}
         names: {$ref: "#/components/schemas/NameSettings", description: "If required. Not in lists."}
         resaleNotice: {$ref: "#/components/schemas/Words", description: "If set. Not in lists."}
@@ -5853,6 +6001,16 @@ components:
         createdAt: {type: string, format: date-time}
         finishedAt: {type: [string, "null"], format: date-time}
         # The members of one kind of change follow.
+        startsAt: {type: string, format: date-time, description: A postponement's new start.}
+        formerStartsAt: {type: [string, "null"], format: date-time}
+        refundsUntil: {type: string, format: date-time}
+        moved:
+          description: Each other setting that a postponement has moved, such as `doorsAt` or `names.until`.
+          type: object
+          additionalProperties: {type: string, format: date-time}
+        readmitted:
+          $ref: "#/components/schemas/Count"
+          description: How many used tickets a postponement lets in again.
         subject: {anyOf: [$ref: "#/components/schemas/Words", type: "null"], description: "announce: the mail's heading."}
         amount: {$ref: "#/components/schemas/Money", description: "cancel: what the refunds came to as it began."}
         currency: {$ref: "#/components/schemas/Currency"}
@@ -6418,6 +6576,9 @@ components:
           description: |
             Only in a `PAID` order. It has an entry for each step that the buyer can take now, whose
             `until` is when that ends, or null if no time is set.
+
+            `refund` also has the `ticketIds` that can be given back, the `amount` that they would
+            return, and whether the show was `postponed` since the order was made.
           type: object
           additionalProperties:
             type: object
@@ -6637,8 +6798,8 @@ components:
               refundId: {type: string, description: As in `ticket-voided`.}
               ticketIds: {type: array, items: {type: string}}
               cause:
-                description: A refund by the operator, a voiding with no payout, or a reversal.
-                enum: [operator, voided, reversed]
+                description: A refund by the operator or the buyer, a voiding with no payout, or a reversal.
+                enum: [operator, buyer, voided, reversed]
               reason: {type: [string, "null"], description: The operator's words.}
               voidedAt: {$ref: "#/components/schemas/Time"}
         mails:
@@ -6690,7 +6851,7 @@ components:
         currency: {$ref: "#/components/schemas/Currency"}
         reason:
           description: |
-            `operator`; `reversed`, for a refund in Stripe's dashboard that failed; or why the
+            `operator`; `buyer`, for their own refund; `reversed`, for a refund in Stripe's dashboard that failed; or why the
             payment bought nothing.
           type: string
         createdAt: {$ref: "#/components/schemas/Time"}
@@ -7140,7 +7301,7 @@ components:
           description: The same warnings, for programs.
           type: array
           readOnly: true
-          items: {enum: [is_cancelled, is_over, new_currency, opens_with_tour, lower_limit, nights_left]}
+          items: {enum: [is_cancelled, is_over, new_currency, nobody_told, opens_with_tour, lower_limit, nights_left]}
 
     Tour:
       description: What anyone may know of a tour. `TourSettings` explains the fields.

@@ -68,6 +68,7 @@ static struct route routes[] = {
     /* payments/ */
     {"POST", "/orders/{id}/checkout", checkout_begin, .priority = PRIORITY_HIGH},
     {"POST", "/orders/{id}/confirm", notice_receive, .priority = PRIORITY_VITAL},
+    {"POST", "/orders/{id}/refund", .handle = order_refund},
     {"POST", "/admin/orders/{id}/refund", admin_refund_order, .guard = &box_office_guard},
     {"GET", "/admin/refunds", ADMIN_DOCUMENT(due_refunds), .guard = &support_guard},
     {"POST", "/admin/refunds/{id}/settle", admin_settle_refund, .guard = &box_office_guard},
@@ -176,6 +177,8 @@ static struct route routes[] = {
     {"POST", "/admin/invoices/{id}/pay", admin_pay_invoice, .guard = &box_office_guard},
 
     /* changes/ */
+    {"POST", "/admin/events/{id}/postpone", admin_start_change, &manager_guard,
+     .argument = &postponement},
     {"POST", "/admin/events/{id}/announcements", admin_start_change, &manager_guard,
      .argument = &announcement},
     {"POST", "/admin/events/{id}/cancel", admin_start_change, &manager_guard,

@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
     &event_update_command,
     &event_picture_command,
     &event_publish_command,
+    &event_postpone_command,
     &event_delete_command,
     &event_cancel_command,
     &changes_command,

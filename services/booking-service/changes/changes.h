@@ -30,6 +30,7 @@ struct change_kind {
 extern const struct change_kind cancellation;
 extern const struct change_kind announcement;
 extern const struct document event_changes;
+extern const struct change_kind postponement;
 
 /* The handler of a route whose argument is a kind. It answers 202, or 200 to a dry run. */
 void admin_start_change(struct request *request);

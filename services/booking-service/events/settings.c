@@ -180,6 +180,10 @@ static const struct warning warnings[] = {
     {"is_over",
      "The sale is closed, since the event is over. If it is not, set `endsAt` or add slots."},
     {"is_cancelled", "The event is cancelled, so its sale stays closed whatever the dates say."},
+    {"nobody_told",
+     "Tickets are sold, and their holders have not been told of this date. To tell them and offer "
+     "a refund, postpone the event to it: `onsalectl event postpone`, or POST "
+     "/admin/events/{id}/postpone."},
     {"opens_with_tour", "This event opens with its tour. Its own `saleOpensAt` counts only once it "
                         "has left the tour."},
     {0},

@@ -13,6 +13,8 @@ extern const struct document due_refunds, flagged_reversals;
 
 void checkout_begin(struct request *request);
 void notice_receive(struct request *request);
+/* The buyer's own. */
+void order_refund(struct request *request);
 void admin_refund_order(struct request *request);
 void admin_settle_refund(struct request *request);
 void admin_dismiss_reversal(struct request *request);

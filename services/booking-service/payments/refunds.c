@@ -1,4 +1,4 @@
-/* The operator's routes for refunds, and for reversals: money that a provider has taken back. */
+/* Refunds, by the operator or the buyer, and reversals: money that a provider has taken back. */
 #include "common/core/ids.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/payments/payments.h"
@@ -9,6 +9,8 @@
 
 static const struct statement refund = {
     "refund", .sql = "SELECT * FROM refund($1, $2, $3, $4, $5, $6, $7, $8)"};
+static const struct statement own_refund = {
+    "own_refund", .sql = "SELECT * FROM own_refund($1, $2, $3, $4, $5, $6, $7)"};
 static const struct statement settle = {
     "settle_refund",
     .sql = "SELECT * FROM settle_refund($1, $2, nullif($3::bigint, -1), true, $4, $5)"};
@@ -39,6 +41,20 @@ static const struct refusal refusals[] = {
      "There is no such reversal. GET /admin/reversals lists those that are flagged."},
     {"order_not_paid", 409, NULL, NULL,
      "The order has not been paid, so there is nothing to refund."},
+    {"refunds_closed", 409, NULL, NULL,
+     "This order cannot be refunded by its buyer now: see its `may.refund`. Ask the box office."},
+    {"event_cancelled", 409, NULL, NULL,
+     "This has been cancelled, and every ticket is being refunded. There is nothing to do."},
+    {"ticket_used", 409, NULL, "ticketIds",
+     "These tickets have been used, so nothing was refunded. Name the others in `ticketIds`."},
+    {"ticket_transferred", 409, NULL, "ticketIds",
+     "A friend has these tickets, so nothing was refunded. Have the friend hand them back, or name "
+     "the others in `ticketIds`."},
+    {"ticket_replaced", 409, NULL, "ticketIds",
+     "These tickets have been replaced, so nothing was refunded. Read the order again."},
+    {"tier_needed", 409, NULL, "ticketIds",
+     "These tickets are sold only with one that would be refunded, so nothing was. Refund them "
+     "too, or keep that one."},
     {"unknown_ticket", 422, "invalid_request", "ticketIds",
      "`ticketIds` names tickets that are not this order's, so nothing was refunded."},
     {0},
@@ -95,6 +111,41 @@ void admin_refund_order(struct request *request)
                  reason, request->id, sql_bool(keeps_fee), sql_bool(only_if_valid));
 
     admin_send(request, query, on_refunded, request);
+}
+
+static void on_own_refund(void *request, enum query_status status, const struct rows *rows)
+{
+    const char *outcome = rows_text(rows, 0, "outcome");
+
+    if (text_equal(outcome, "no_order"))
+        reply_no_such_order(request);
+    else if (text_equal(outcome, "dry_run"))
+        reply_json(request, 200, rows_text(rows, 0, "body"));
+    else
+        on_refunded(request, status, rows);
+}
+
+/* The order's key is enough, since the money can go only to whoever paid. */
+void order_refund(struct request *request)
+{
+    struct fields *fields = body_fields(request, request_optional_json(request));
+
+    if (!fields)
+        return;
+    const char *ticket_ids = read_ticket_ids(fields, request->arena);
+    bool is_dry_run = field_bool(fields, "dryRun", false);
+
+    if (json_is_null(json_object_get(fields->object, "dryRun")))
+        field_fault(fields, "dryRun", "must be true or false");
+    struct query *query =
+        request_fields_sound(request, fields) ? order_query_as_caller(request, &own_refund) : NULL;
+
+    if (!query)
+        return;
+    query_add(query, ticket_ids);
+    query_add_bool(query, is_dry_run);
+    query_add(query, request->id);
+    postgres_send(pools.orders, query, on_own_refund, request);
 }
 
 void admin_settle_refund(struct request *request)

@@ -7,7 +7,8 @@
 extern const struct command migrate_command, database_confirm_command; /* database.c */
 extern const struct command event_cancel_command, changes_command;     /* cancel.c */
 extern const struct command event_create_command, event_list_command, event_show_command,
-    event_update_command, event_picture_command, event_publish_command, event_delete_command;
+    event_update_command, event_picture_command, event_publish_command, event_postpone_command,
+    event_delete_command;
 extern const struct command tour_create_command, tour_list_command, tour_show_command,
     tour_update_command, tour_delete_command;
 extern const struct command site_create_command, site_list_command, site_show_command,

@@ -14,6 +14,7 @@ import { entryOf, say, t } from "./words.js";
 const WARNED = {
   is_over: "saleClosesAt",
   new_currency: "currency",
+  nobody_told: "startsAt",
   opens_with_tour: "saleOpensAt",
   lower_limit: "maxPerCustomer",
   nights_left: "events",

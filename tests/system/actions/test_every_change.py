@@ -91,6 +91,10 @@ def walk_the_lines(walk, new_sale):
         walk("codes.end", f"POST {route}/codes/end", line, json=codes)
         walk(f"{kind}.delete", f"DELETE {route}", line)
 
+    date = {"startsAt": "2037-06-01T20:00:00Z", "refundsUntil": "2037-05-01T00:00:00Z"}
+    route = "POST /admin/events/{id}/postpone"
+    walk("event.postpone", route, new_sale().id, json=date | {"message": "Sorry"})
+
     sale, route, copy = new_sale(), "/admin/rehearsals/{id}", unique("rehearsal")
     picture = {"body": png(), "headers": {"Content-Type": "image/png"}}
     walk("picture.set", "PUT /admin/events/{id}/picture", sale.id, **picture)

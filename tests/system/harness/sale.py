@@ -238,6 +238,20 @@ class Sale(Line):
         body = {"ticketIds": [ticket["ticketId"] for ticket in tickets]} if tickets else None
         return self._admin.post(f"/admin/orders/{order['orderId']}/refund", json=body)
 
+    def give_back(self, order, *tickets, via=None, **body):
+        """The buyer's own refund of these tickets, or with none given, of all."""
+        body |= {"ticketIds": [ticket["ticketId"] for ticket in tickets]} if tickets else {}
+        path = f"/orders/{order['orderId']}/refund"
+        return (via or self._api).post(path, json=body, headers=_key_of(order))
+
+    def postpone(self, **body):
+        usual = {
+            "startsAt": "2037-09-14T20:00:00+01:00",
+            "refundsUntil": "2037-08-01T12:00:00+01:00",
+            "message": "The singer is ill.",
+        }
+        return self._admin.post(f"{self.admin_path}/postpone", json=usual | body)
+
     def cancel(self, *, key=None, via=None, **body):
         admin = via.with_token(self._settings["ONSALE_ADMIN_KEY"]) if via else self._admin
         body = {"message": "The singer is ill."} | body

@@ -15,6 +15,7 @@ LANGUAGE sql STABLE AS $$
         'doorsAt', event.settings -> 'doorsAt',
         'startsAt', event.settings -> 'startsAt',
         'endsAt', event.settings -> 'endsAt',
+        'postponed', postponement_json(event),
         'tour', tour.id,
         'saleOpensAt', line -> 'saleOpensAt',
         'cancelled', cancellation_json(event.cancelled_by),

@@ -4,7 +4,8 @@
 -- outcome: created, replaced, stale (read again), frozen, unknown_zone, one of claim_line_id()'s,
 -- being_deleted, has_slots (whose times the zone has fixed), tour_has_line, tour_has_currency,
 -- misplaced_tier or exposed_tier (particulars: what those functions give).
--- warnings: is_over (its own dates have closed the sale), new_currency, opens_with_tour.
+-- warnings: is_over (its own dates have closed the sale), new_currency, opens_with_tour,
+-- nobody_told (of a new date).
 CREATE OR REPLACE FUNCTION put_event(
     p_id text,
     p_version_read bigint,
@@ -145,6 +146,10 @@ BEGIN
              THEN 'new_currency' END,
         CASE WHEN p_closes_ms IS NULL AND event.closes_at <= clock_timestamp() THEN 'is_over' END,
         CASE WHEN event.tour_key IS NOT NULL AND event.opens_at <> stored.opens_at
-             THEN 'opens_with_tour' END];
+             THEN 'opens_with_tour' END,
+        CASE WHEN from_rfc3339(p_settings ->> 'startsAt') <> from_rfc3339(stored.settings ->> 'startsAt')
+                  AND NOT is_timed_entry(event.key)
+                  AND EXISTS (SELECT FROM orders WHERE event_key = event.key AND status = 'PAID')
+             THEN 'nobody_told' END];
 END
 $$;

@@ -16,6 +16,8 @@ BEGIN
         refund.reason := 'operator'; -- a part that was held back, and they know why already
     END IF;
     occasion := CASE
+        WHEN refund.reason = 'buyer'
+            THEN CASE WHEN contents #> '{order,tickets}' = '[]' THEN 'restOfRefund' ELSE 'ownRefund' END
         WHEN refund.reason IN ('code_spent', 'code_ended') THEN 'lateCode'
         WHEN refund.reason IN ('too_late', 'not_on_sale', 'places_taken', 'limit_exceeded')
             THEN 'latePayment'
@@ -30,7 +32,7 @@ BEGIN
         'occasion', occasion,
         'prices', true,
         -- A mail about a payment that bought nothing must not show another payment's receipt.
-        'receipt', occasion IN ('refund', 'restOfRefund'),
+        'receipt', occasion IN ('refund', 'ownRefund', 'restOfRefund'),
         'refund', jsonb_build_object('amount', refund.amount, 'currency', refund.currency));
 END
 $$;

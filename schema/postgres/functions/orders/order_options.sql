@@ -6,6 +6,7 @@ RETURNS jsonb
 LANGUAGE sql AS $$
     SELECT coalesce(jsonb_object_agg(step, terms) FILTER (WHERE terms IS NOT NULL), '{}')
     FROM (VALUES
+        ('refund', own_refund_terms(the_order, the_event)),
         ('transfer', transfer_terms(the_order, the_event)),
         ('changeEmail', address_terms(the_order, the_event)),
         ('', NULL::jsonb)

@@ -14,6 +14,7 @@ CREATE OR REPLACE FUNCTION refund(
     p_request_id text,
     p_keep_fee boolean,
     p_only_if_valid boolean,
+    p_cause text DEFAULT 'operator', -- of a payout
     OUT outcome text,
     OUT body json,
     OUT event_id text,
@@ -84,7 +85,7 @@ BEGIN
 
     were_valid := ARRAY(SELECT id FROM tickets WHERE order_id = p_order_id AND status = 'valid');
     freed_seats := void_tickets(payment, p_ticket_ids,
-                                CASE WHEN p_pay_out THEN 'operator' ELSE 'voided' END, p_pay_out,
+                                CASE WHEN p_pay_out THEN p_cause ELSE 'voided' END, p_pay_out,
                                 p_note, p_request_id, p_keep_fee);
     PERFORM reconcile_payment(payment, p_request_id);
 

@@ -52,6 +52,6 @@ BEGIN
     ON CONFLICT DO NOTHING;
 
     GET DIAGNOSTICS added = ROW_COUNT;
-    RETURN added;
+    RETURN owe_postponed_mail(p_order_id, p_request_id) + added;
 END
 $$;

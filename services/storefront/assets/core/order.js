@@ -197,3 +197,17 @@ export function pickNight(tourId, id, turn) {
     order: order?.turnEndsAt === turn?.endsAt && !order?.isSpent ? order : undefined,
   }));
 }
+
+/**
+ * Makes a request that answers with the order, and shows the result in all the fan's tabs.
+ * @param {SaleEvent} event
+ * @param {string} id
+ * @param {string} path
+ * @param {import("./api.js").Call} options
+ */
+export async function changeOrder(event, id, path, options) {
+  const [record, accept] = [recorder(event.id), acceptor(event)];
+  const order = await askOrder(event, id, path, options);
+  record(({ edits = 0 }) => ({ edits: edits + 1 }));
+  provide(readingOf(event, id), accept(order));
+}

@@ -28,6 +28,7 @@
  * @property {string | null} picture
  * @property {Words | null} [description]
  * @property {boolean} hasTerms
+ * @property {{from: string | null, message: Words} | null} [postponed]
  * @property {Cancellation | null} [cancelled]
  * @property {string | null} doorsAt
  * @property {string | null} startsAt

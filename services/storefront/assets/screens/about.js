@@ -1,12 +1,12 @@
 // What the operator has said of an event, around whichever screen is shown. A plain event never
 // loads this file.
 import { call } from "../core/api.js";
-import { h } from "../core/dom.js";
+import { h, notice } from "../core/dom.js";
 import { dateTime } from "../core/format.js";
 import { inLanguage } from "../core/in-language.js";
 import { card } from "../core/page.js";
 import { redraw, watch } from "../core/state.js";
-import { words } from "../core/words.js";
+import { say, words } from "../core/words.js";
 
 /** The terms can be long and few fans read them, so they are fetched only when they are opened. */
 let wantsTerms = false;
@@ -44,6 +44,15 @@ function aboutCard({ venue, doorsAt, startsAt, timeZone, description }) {
 }
 
 /** @param {SaleEvent} event */
+function newDate({ postponed, timeZone }) {
+  if (!postponed) return null;
+  const { from, message } = postponed;
+  const was = from && ` ${say(words.details.postponedFrom, { time: dateTime(from, timeZone) })}`;
+  const heading = h("p", {}, h("strong", {}, words.details.postponed), was);
+  return notice("warning", heading, prose(message));
+}
+
+/** @param {SaleEvent} event */
 function termsFold({ id }) {
   const read = () => call(`/events/${id}`);
   const terms = wantsTerms && watch(`terms ${id}`, read, { every: 60_000 }).data?.terms;
@@ -75,5 +84,10 @@ function smallPrint(event) {
 export function describe(event, isWelcome) {
   const cover =
     isWelcome && event.picture ? h("img", { class: "cover", src: event.picture, alt: "" }) : null;
-  return [cover, isWelcome && aboutCard(event), smallPrint(event)];
+  const news = newDate(event);
+  return [
+    news ? h("div", {}, news, cover) : cover,
+    isWelcome && aboutCard(event),
+    smallPrint(event),
+  ];
 }

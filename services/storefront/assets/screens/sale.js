@@ -77,7 +77,8 @@ export function otherOrders(event, shownId) {
  */
 export function surroundings(event, isWelcome) {
   const { venue, seller, picture, description, hasTerms, doorsAt } = event;
-  const hasMore = venue || seller || picture || description || hasTerms || doorsAt;
+  const hasMore =
+    venue || seller || picture || description || hasTerms || doorsAt || event.postponed;
   const [cover, ...footer] = (hasMore && lazily(describing)?.describe(event, isWelcome)) || [];
   return { cover, footer };
 }

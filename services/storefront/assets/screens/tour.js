@@ -136,7 +136,7 @@ export function page(id, linked) {
     line: tour,
     subtitle: night && [night.name, sale.startOf(night)].filter(Boolean).join(" · "),
     screen,
-    footer: night && sale.surroundings(night, false).footer,
+    ...(night && sale.surroundings(night, false)),
     links,
     warning: links.length > 0 && lazily(sale.ordering)?.unpaidWarning(tour.events, shownId),
   };
