@@ -13,6 +13,7 @@ from harness.mail import Inbox, body_of, buy
 from harness.office import Office
 from harness.reversals import Purchase
 from harness.sale import DAY, NO_QUEUE, PRICE, SLOT
+from harness.transfers import Friend
 
 LATER_SLOT, NEXT_DAY = f"{DAY}T11:00", "2037-06-02"
 LATE = {"outcome": "refundDue", "reason": "event_cancelled"}
@@ -66,7 +67,10 @@ def test_every_kind_of_order_is_stopped_at_once_and_then_refunded_and_told_once(
     held = sale.hold(sale.buyer(), "A-9", email=f"{unique()}@example.com").expect(201)
     lapsed = sale.hold(sale.buyer(), "A-10").expect(201)
     sale.lapse(lapsed)
-    inbox.wait_for(plain)
+    friend = Friend(stack, api, plain, plain["tickets"][1])
+    friend.accept().expect(200)
+    friend.mails(2)
+    codes = [codes_of(plain)[0], friend.tickets()[0]["code"]]
     device = Device(admin, sale)
     device.catch_up()
 
@@ -98,10 +102,10 @@ def test_every_kind_of_order_is_stopped_at_once_and_then_refunded_and_told_once(
         unreached = sale.read(plain)
         assert (unreached["status"], unreached["may"]) == ("PAID", {})
         assert unreached["cancelled"] == shown["cancelled"]
-        answer = device.check_in(codes_of(plain)[0])
+        answer = device.check_in(codes[0])
         assert (answer["result"], answer["ticket"]["voidedAs"]) == ("void", "cancelled")
         device.catch_up()
-        assert [device[code].voided_as for code in codes_of(plain)] == ["cancelled"] * 2
+        assert [device[code].voided_as for code in codes] == ["cancelled"] * 2
         assert sale.audit()["problems"] == []
 
     done = sale.wait_for_cancellations()
@@ -123,16 +127,19 @@ def test_every_kind_of_order_is_stopped_at_once_and_then_refunded_and_told_once(
     told(comp, "The singer is ill.")
     told(invoice, "The singer is ill.", "do not pay")
     told(held, "The singer is ill.", "before your payment reached us", "50.00")
-    voided = wait_until(lambda: kafka.valid_messages("ticket-voided", orderId=plain["orderId"]))
-    assert [message["cause"] for message in voided] == ["event_cancelled"]
+    told_friend = body_of(friend.mails(3)[-1])
+    assert "急病のため" in told_friend and "50.00" not in told_friend
+    voided = {"orderId": plain["orderId"], "cause": "event_cancelled"}
+    wait_until(lambda: kafka.valid_messages("ticket-voided", **voided))
     wait_until(lambda: kafka.valid_messages("sale-changed", eventId=sale.id, change="cancelled"))
     awaited = "SELECT FROM awaited_mails WHERE order_id = %s"
     wait_until(lambda: not db.execute(awaited, [plain["orderId"]]).rowcount)
-    mails = "SELECT kind, is_bulk FROM mails WHERE order_id = %s ORDER BY kind"
-    assert db.execute(mails, [plain["orderId"]]).fetchall() == [
-        ("refund", True),
-        ("tickets", False),
-    ]
+    mails = (
+        "SELECT kind, is_bulk FROM mails WHERE about IN "
+        "(SELECT id FROM refunds WHERE order_id = %s) ORDER BY kind"
+    )
+    kinds = db.execute(mails, [plain["orderId"]]).fetchall()
+    assert kinds == [("refund", True), ("transfer_loss", True)]
 
 
 def test_a_slot_a_day_and_then_all_but_the_visits_that_are_over(admin, db, new_sale):
