@@ -1115,6 +1115,32 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /orders/{id}/names:
+    parameters: [$ref: "#/components/parameters/OrderId"]
+    put:
+      tags: [Buying]
+      operationId: setNames
+      summary: Put names on an order's tickets
+      description: |
+        For an event whose `names.required` is true. Until the order is paid, any name can be set.
+        Afterwards `may.names.items` lists the indexes of those that can. The codes stay the same,
+        and no mail is sent.
+      security: [customer: [], orderKey: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TicketNames"}
+      responses:
+        "200": {$ref: "#/components/responses/Order"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/NamesRefused"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /orders/{id}/tickets.pdf:
     parameters: [$ref: "#/components/parameters/OrderId"]
     get:
@@ -1135,12 +1161,13 @@ paths:
         "409":
           description: |
             `tickets_not_ready`: the order is unpaid, or its tickets are not signed yet.
+            `codes_held`: the order's `codesAt` has yet to come.
             `no_tickets`: all of them were refunded or given away.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [tickets_not_ready, no_tickets]}}
+                properties: {code: {enum: [codes_held, tickets_not_ready, no_tickets]}}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
@@ -1377,6 +1404,32 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /transfers/me/names:
+    put:
+      tags: [Buying]
+      operationId: setTransferredNames
+      summary: Change the names on a friend's tickets
+      description: As `setNames`, for the `items` that `mayName` lists.
+      security: [transferToken: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TicketNames"}
+      responses:
+        "200":
+          description: The transfer.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ReceivedTransfer"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/NamesRefused"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /transfers/me/tickets.pdf:
     get:
       tags: [Buying]
@@ -1395,12 +1448,13 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: |
-            `no_tickets`: the friend has no valid ticket with a `code`.
+            `no_tickets`: the friend has no valid, signed ticket.
+            `codes_held`: `codesAt` has yet to come.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [no_tickets]}}
+                properties: {code: {enum: [no_tickets, codes_held]}}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
@@ -1458,6 +1512,7 @@ paths:
           description: |
             - `order_not_pending`: the order is expired, cancelled, paid or refunded.
             - `payment_closed`: the order's `payBy` has passed.
+            - `names_missing`: the event needs a name on each ticket. See `setNames`.
             - `no_payment_provider`: `ONSALE_PAYMENT_PROVIDER` is not set.
             - `amount_not_payable`: Stripe cannot charge so fine a fraction of the currency.
             - `rehearsal`: the event is a rehearsal, which takes no money.
@@ -1469,7 +1524,7 @@ paths:
                 properties:
                   code:
                     enum: [order_not_pending, payment_closed, no_payment_provider,
-                           amount_not_payable, rehearsal, invoice]
+                           names_missing, amount_not_payable, rehearsal, invoice]
         "502":
           description: "`provider_refused`: Stripe refused the key, the currency or the amount."
           content:
@@ -3105,7 +3160,7 @@ paths:
         `seat`, `section`, `row`, `number`, `slot`, `tier`, `price`, `currency`, `customerId`,
         `email`, `orderedAt` and `usedAt`; then `priceMajor`, `orderedAtLocal`, `usedAtLocal`,
         `timeZone` and `voidedAs`; then `faceValue`, `discount`, `fee`, `tax`, `code` (the promo
-        code), `provider`, `paymentId`, `orderReference`, `ticketReference` and `receipt`. Text
+        code), `provider`, `paymentId`, `orderReference`, `ticketReference`, `receipt` and `name`. Text
         that a spreadsheet would run as a formula has an apostrophe before it. If the export fails
         midway, the reply ends without its last chunk. `price` and its parts are in minor units,
         and a void ticket keeps those that were paid. Tickets that were replaced are left out.
@@ -3724,6 +3779,30 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
                 properties: {code: {enum: [order_not_paid, already_void]}}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/orders/{id}/names:
+    parameters: [$ref: "#/components/parameters/OrderId"]
+    put:
+      tags: [Operating]
+      operationId: renameTickets
+      summary: Change the names on an order's tickets
+      description: Whatever the time, and whoever holds them. The codes stay the same.
+      security: [admin: []]
+      x-role: support
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/TicketNames"}
+      responses:
+        "200": {$ref: "#/components/responses/OrderDossier"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/NamesRefused"}
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
@@ -5228,6 +5307,17 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Order"}
+    NamesRefused:
+      description: |
+        - `names_not_asked`: the event's `names.required` is false.
+        - `names_fixed`: the time for one of the changes has passed, or its ticket is used, void or
+          another holder's.
+        - `order_ended`: the order is expired, cancelled or refunded.
+      content:
+        application/problem+json:
+          schema:
+            $ref: "#/components/schemas/Problem"
+            properties: {code: {enum: [names_not_asked, names_fixed, order_ended]}}
     OrderDossier:
       description: The order, as the operator sees it.
       headers:
@@ -6572,6 +6662,15 @@ components:
                   `reversed` if the money went back another way, and else `cancelled`.
                 enum: [refunded, reversed, cancelled, null]
         announcements: {$ref: "#/components/schemas/Announcements"}
+        names:
+          description: |
+            The name on each of the `items`. It is absent if none has one. A friend's is null,
+            except for staff.
+          type: array
+          items: {type: [string, "null"]}
+        codesAt:
+          $ref: "#/components/schemas/Time"
+          description: Only while the event holds the codes back. Until then each `code` is null.
         may:
           description: |
             Only in a `PAID` order. It has an entry for each step that the buyer can take now, whose
@@ -6634,6 +6733,13 @@ components:
         status: {$ref: "#/components/schemas/TransferStatus"}
         until: {$ref: "#/components/schemas/TimeOrNull", description: When an open offer lapses.}
         needsNames: {type: boolean, description: Whether accepting takes a name for each ticket.}
+        mayName:
+          description: The indexes of the `items` whose names can be changed now, and until when.
+          type: [object, "null"]
+          required: [until, items]
+          properties:
+            until: {$ref: "#/components/schemas/TimeOrNull"}
+            items: {type: array, items: {type: integer}}
         announcements: {$ref: "#/components/schemas/Announcements"}
         codesAt: {$ref: "#/components/schemas/TimeOrNull", description: "While codes are held back, when they come."}
         items:
@@ -6745,6 +6851,7 @@ components:
                  mails]
       properties:
         customerId: {type: string, description: Empty in an order of the box office.}
+        needsNames: {type: boolean, description: The event's `names.required`.}
         eventName: {type: string}
         timeZone: {type: string, description: The event's.}
         keptOffSale:
@@ -6928,6 +7035,11 @@ components:
       properties:
         result: {$ref: "#/components/schemas/ScanResult"}
         timing: {enum: [early, late], description: With `outsideWindow`.}
+        name:
+          description: |
+            The name on a valid ticket, or null if it needs one and has none. A search by reference
+            gives it only to a supervisor.
+          type: [string, "null"]
         ticket: {$ref: "#/components/schemas/DoorTicket"}
         event:
           description: With `wrongEvent`, the event that the ticket is for.
@@ -7216,6 +7328,20 @@ components:
         untilHoursBefore: {type: integer, minimum: 0, maximum: 8760, default: 24}
         refunds: {type: boolean, default: false, description: Fans may cancel for themselves until then.}
 
+    TicketNames:
+      type: object
+      additionalProperties: false
+      required: [names]
+      properties:
+        names:
+          description: |
+            In the order of `items`. A null, or the list's end, leaves a name as it is. Each has a
+            letter and no control character, and up to 200 bytes.
+          type: array
+          minItems: 1
+          maxItems: 1000
+          items: {type: [string, "null"]}
+
     NameSettings:
       type: object
       additionalProperties: false
@@ -7223,7 +7349,9 @@ components:
         required: {type: boolean, default: false, description: Each ticket carries a name.}
         until:
           $ref: "#/components/schemas/TimeOrNull"
-          description: Until when a holder may change a name. By default, until the show or the slot starts.
+          description: |
+            Until when a holder may change a name. By default, while transfers are open, and at the
+            latest until the show or the slot starts.
 
     Settings:
       type: object

@@ -125,6 +125,8 @@ static const char *place_of(struct arena *arena, const struct printed_ticket *ti
     buffer_add_text(place, ticket->reference);
     for (size_t i = 0; i < ticket->fact_count; i++)
         buffer_add_format(place, " · %s %s", ticket->facts[i].label, ticket->facts[i].value);
+    if (ticket->name)
+        buffer_add_format(place, " · %s", ticket->name);
     return place->data;
 }
 
@@ -190,6 +192,8 @@ static void put_tickets(const struct body *body, const struct contents *contents
     put(body, format->list_end, "", "");
     if (is_refunded)
         put(body, format->paragraph, words(body, "refundNote"), "");
+    if (order->resale_notice && order->ticket_count > 0)
+        put(body, format->paragraph, order->resale_notice, "");
 }
 
 static void put_link(const struct body *body, const json_t *link)

@@ -15,7 +15,9 @@
 #define TEAR_LINE 280.0
 #define CORNER 14.0
 #define NOTCH 10.0
-#define QR_SIDE 220.5 /* 49 modules of 4.5 points */
+#define QR_SIDE 220.5    /* 49 modules of 4.5 points */
+#define NAME_HEIGHT 24.5 /* the code shrinks by these, in steps of half a point a module */
+#define NOTICE_HEIGHT 49.0
 
 static const struct type_style kicker = {10, AMBER, .bold = true};
 static const struct type_style reference = {10, AMBER, true, PANGO_ALIGN_RIGHT};
@@ -25,6 +27,8 @@ static const struct type_style detail = {9, .colour = MIST};
 static const struct type_style venue = {10, .colour = WHITE};
 static const struct type_style label = {9, .colour = GREY};
 static const struct type_style value = {19, NAVY, .bold = true};
+static const struct type_style holder = {16, NAVY, true, PANGO_ALIGN_CENTER};
+static const struct type_style notice = {8, NAVY, .alignment = PANGO_ALIGN_CENTER};
 static const struct type_style instruction = {9, NAVY, .alignment = PANGO_ALIGN_CENTER};
 static const struct type_style small_print = {7.5, GREY, .alignment = PANGO_ALIGN_CENTER};
 
@@ -171,6 +175,24 @@ static void draw_reference(const struct canvas *canvas, double y, const char *ke
     canvas_write(canvas, (struct box){LEFT, y, WIDTH, 12}, &small_print, text);
 }
 
+/* Below the tear line: the name, the code, and the notice on resale. */
+static void draw_stub(const struct canvas *canvas, const struct printed_order *order,
+                      const struct printed_ticket *ticket)
+{
+    double top = TEAR_LINE + 8 + (ticket->name ? NAME_HEIGHT : 0);
+    double bottom = TEAR_LINE + 8 + QR_SIDE - (order->resale_notice ? NOTICE_HEIGHT : 0);
+
+    if (ticket->name)
+        canvas_write(canvas, (struct box){LEFT, TEAR_LINE + 8, WIDTH, NAME_HEIGHT}, &holder,
+                     ticket->name);
+    draw_qr(canvas, (PAGE_WIDTH - (bottom - top)) / 2, top, bottom - top, ticket->code);
+    canvas_write(canvas, (struct box){LEFT, bottom + 1.5, WIDTH, 16}, &instruction,
+                 language_text(order->language, "print.atTheDoor"));
+    if (order->resale_notice)
+        canvas_write(canvas, (struct box){LEFT, bottom + 20, WIDTH, NOTICE_HEIGHT}, &notice,
+                     order->resale_notice);
+}
+
 static void draw_page(const struct canvas *canvas, const struct printed_order *order,
                       const struct printed_ticket *ticket)
 {
@@ -180,9 +202,7 @@ static void draw_page(const struct canvas *canvas, const struct printed_order *o
                  ticket->reference);
     draw_heading(canvas, order);
     draw_facts(canvas, ticket);
-    draw_qr(canvas, (PAGE_WIDTH - QR_SIDE) / 2, TEAR_LINE + 8, QR_SIDE, ticket->code);
-    canvas_write(canvas, (struct box){LEFT, 510, WIDTH, 16}, &instruction,
-                 language_text(order->language, "print.atTheDoor"));
+    draw_stub(canvas, order, ticket);
     draw_reference(canvas, 532, "print.ticket", ticket->id);
     draw_reference(canvas, 544, "print.order", order->reference);
     cairo_show_page(canvas->cairo);

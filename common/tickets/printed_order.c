@@ -52,6 +52,8 @@ const struct printed_order *printed_order_of(struct arena *arena, const json_t *
         .event_id = text_of(fields, "eventId"),
         .event_name = text_of(fields, "eventName"),
         .time_zone = text_of(fields, "timeZone"),
+        .resale_notice = text_of(fields, "resaleNotice"),
+        .codes_at = text_of(fields, "codesAt"),
         .ticket_count = json_array_size(tickets),
         .tickets = arena_alloc(arena, json_array_size(tickets) * sizeof *order->tickets),
     };
@@ -73,6 +75,7 @@ const struct printed_order *printed_order_of(struct arena *arena, const json_t *
         ticket->id = text_of(item, "id");
         ticket->reference = text_of(item, "reference");
         ticket->code = text_of(item, "code");
+        ticket->name = text_of(item, "name");
         ticket->counter = language_fill(arena, language, "print.counter", nth);
         if (!json_is_null(json_object_get(item, "price")))
             ticket->price =

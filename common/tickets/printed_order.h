@@ -7,9 +7,10 @@
 
 struct printed_ticket {
     const char *id, *reference;
-    const char *code;    /* NULL if it was voided before it was signed */
+    const char *code;    /* NULL if it is void, or held back */
     const char *counter; /* such as "Ticket 1 / 4" */
     const char *price;   /* NULL on a friend's ticket */
+    const char *name;    /* of whoever it is for; or NULL */
     size_t fact_count;
     struct fact facts[MAX_PLACE_FACTS]; /* which place it is for */
 };
@@ -23,6 +24,8 @@ struct printed_order {
     const char *venue;                     /* with its address; or NULL */
     const char *doors;                     /* such as "Doors open 19:00"; or NULL */
     const struct printed_receipt *receipt; /* NULL if it was never paid */
+    const char *resale_notice;             /* or NULL */
+    const char *codes_at; /* while the codes are held back, when they come; else NULL */
     size_t ticket_count;
     struct printed_ticket *tickets;
 };

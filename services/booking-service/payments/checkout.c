@@ -30,6 +30,8 @@ static const struct refusal refusals[] = {
     {"invoice", 409,
      .detail =
          "This order is an invoice, which is not paid here. Pay as the box office has asked."},
+    {"names_missing", 409,
+     .detail = "This event needs a name on each ticket. Give them with PUT /orders/{id}/names."},
     {"EXPIRED", 409, "order_not_pending", .detail = "The order has expired. Hold places again."},
     {"CANCELLED", 409, "order_not_pending", .detail = "The order is cancelled. Hold places again."},
     {"PAID", 409, "order_not_pending", .detail = "The order is paid already."},

@@ -71,10 +71,10 @@ static const json_t *open_to_all_now(struct arena *arena, const json_t *settings
     char now[TIME_TEXT_SIZE];
     int64_t now_ms = clock_wall_ms();
     const json_t *patch = json_keep_in(
-        arena, json_pack("{ss sn sn sn sn sn sn sn s{sn sn sn}}", "saleOpensAt",
+        arena, json_pack("{ss sn sn sn sn sn sn sn sn s{sn sn sn}}", "saleOpensAt",
                          time_format(now, now_ms - now_ms % 1000), "saleClosesAt", "doorsAt",
-                         "startsAt", "endsAt", "published", "codesAt", "codesHoursBefore", "queue",
-                         "paused", "inviteOnly", "lanes"));
+                         "startsAt", "endsAt", "published", "names", "codesAt", "codesHoursBefore",
+                         "queue", "paused", "inviteOnly", "lanes"));
 
     return json_keep_in(arena, merge_patch(settings, patch));
 }

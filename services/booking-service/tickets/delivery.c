@@ -1,6 +1,7 @@
-/* When tickets did not arrive: sending the mail again, and the messages that a consumer parked. */
+/* Tickets that have yet to arrive: held codes, sending the mail again, and parked messages. */
 #include "common/core/email.h"
 #include "common/core/text.h"
+#include "services/booking-service/events/events.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/tickets/tickets.h"
 
@@ -26,6 +27,15 @@ static const struct refusal refusals[] = {
      "This message names no order, so no replay can help it. Discard it, and mend its sender."},
     {0},
 };
+
+void tickets_start(void)
+{
+    static struct batches held_codes = {
+        .statement = {"release_codes", .sql = "SELECT * FROM release_codes($1)"}};
+
+    display_add(&ticket_keys);
+    batches_start(&held_codes);
+}
 
 void admin_resend_mail(struct request *request)
 {

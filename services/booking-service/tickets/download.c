@@ -28,6 +28,7 @@ struct download {
 
 static const struct problem problem_tickets_not_ready = {409, "tickets_not_ready"};
 static const struct problem problem_no_tickets = {409, "no_tickets"};
+static const struct problem problem_codes_held = {409, "codes_held"};
 static const struct problem problem_no_receipt = {409, "no_receipt"};
 
 static const struct statement show_printed_order = {
@@ -64,6 +65,12 @@ static void start_drawing(struct download *download, const char *owner)
 {
     struct request *request = download->request;
 
+    if (download->kind == &tickets_pdf && download->order->codes_at) {
+        reply_problem(request, &problem_codes_held,
+                      "The event holds the tickets' codes back. Ask again from %s.",
+                      download->order->codes_at);
+        return;
+    }
     if (!limit_allows(&per_buyer, request, owner))
         return;
     if (downloads >= MAX_DOWNLOADS) {

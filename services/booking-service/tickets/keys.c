@@ -4,8 +4,3 @@
 
 struct display ticket_keys = {
     .document.statement = {"ticket_keys", .sql = "SELECT ticket_keys_json() AS document"}};
-
-void tickets_start(void)
-{
-    display_add(&ticket_keys);
-}

@@ -3,8 +3,8 @@
 
 #include <qrencode.h>
 
-#include "common/http/request.h"
 #include "common/tickets/printed_order.h"
+#include "services/booking-service/db/db.h"
 
 extern struct display ticket_keys;
 extern const struct document parked_work;
@@ -16,6 +16,14 @@ void qr_draw_svg(struct buffer *svg, QRcode *qr);
 void tickets_reply_pdf(struct request *request, const struct printed_order *order,
                        const char *holder);
 
+/* Reads `names` as a JSON list of tickets' names, or NULL. With `may_skip`, an item may be null. */
+const char *field_ticket_names(struct arena *arena, struct fields *fields, bool may_skip);
+/* The same, of a body that has nothing else. Returns NULL once it has answered. */
+MUST_CHECK const char *request_ticket_names(struct request *request);
+extern const struct refusal name_refusals[];
+
+void order_set_names(struct request *request);
+void admin_set_names(struct request *request);
 void order_download(struct request *request);
 void order_download_receipt(struct request *request);
 void ticket_show_qr(struct request *request);

@@ -13,7 +13,6 @@
 #include "services/booking-service/transfers/transfers.h"
 
 #define MAX_TOKEN_SIZE 200
-#define MAX_NAME_SIZE 200
 
 struct visit {
     struct request *request;
@@ -40,6 +39,8 @@ static const struct statement read_code = {
                          "AS body" FROM_TRANSFER};
 static const struct statement accept_transfer = {
     "accept_transfer", .sql = "SELECT * FROM accept_transfer($1, $2, $3, $4)"};
+static const struct statement name_received = {"name_received",
+                                               .sql = "SELECT * FROM name_received($1, $2, $3)"};
 static const struct statement decline_transfer = {"decline_transfer",
                                                   .sql = "SELECT * FROM decline_transfer($1, $2)"};
 
@@ -66,7 +67,8 @@ static void on_answered(void *context, enum query_status status, const struct ro
         return;
     if (visit->may_be_a_guess && text_equal(outcome, "no_transfer"))
         limit_charge_address(&wrong_keys, request);
-    if (!reply_refusal(request, refusals, outcome, rows_text(rows, 0, "body")))
+    if (!reply_refusal(request, refusals, outcome, rows_text(rows, 0, "body")) &&
+        !reply_refusal(request, name_refusals, outcome, NULL))
         visit->reply(request, rows);
 }
 
@@ -157,17 +159,15 @@ static struct visit *visit_by_body(struct request *request, struct fields *field
     return request_fields_sound(request, fields) ? start_visit(request, *token, reply_view) : NULL;
 }
 
-static const char *field_names(struct arena *arena, struct fields *fields)
+void transfer_set_names(struct request *request)
 {
-    const json_t *names = field_array(fields, "names", 1, MAX_PLACES_IN_A_HOLD);
+    const char *token = request_bearer(request);
+    struct visit *visit = start_visit(request, token, reply_view);
+    const char *names = visit ? request_ticket_names(request) : NULL;
 
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_line(json_array_get(names, i), MAX_NAME_SIZE);
-
-        if (!name || !name[strspn(name, " ")])
-            field_fault(fields, "names", "must each be one line of 1 to %d bytes", MAX_NAME_SIZE);
-    }
-    return names ? json_text_in(arena, names) : NULL;
+    if (names)
+        postgres_send(pools.orders, query_of(&name_received, token, names, request->id),
+                      on_answered, visit);
 }
 
 void transfer_accept(struct request *request)
@@ -177,7 +177,7 @@ void transfer_accept(struct request *request)
 
     if (!fields)
         return;
-    const char *names = field_names(request->arena, fields);
+    const char *names = field_ticket_names(request->arena, fields, false);
     const char *language =
         field_any(fields, "language") ? field_choice(fields, "language", language_tags()) : NULL;
     struct visit *visit = visit_by_body(request, fields, &token);

@@ -19,5 +19,6 @@ void admin_manage_transfer(struct request *request);
 void transfer_show(struct request *request);
 void transfer_accept(struct request *request);
 void transfer_decline(struct request *request);
+void transfer_set_names(struct request *request);
 void transfer_download(struct request *request);
 void transfer_show_qr(struct request *request);

@@ -35,6 +35,13 @@ static struct flag resend_flags[] = {
     {0},
 };
 
+static struct flag rename_flags[] = {
+    {"ticket", "N", "which ticket: the number at the end of its reference", .min = 1, .max = 1000,
+     .required = true},
+    {"name", "NAME", "whom it is for", .required = true},
+    {0},
+};
+
 static struct flag list_flags[] = {
     {"event", "ID", "only this event's", .field = "event"},
     {0},
@@ -328,6 +335,18 @@ static enum exit_code withdraw_transfer(struct arena *arena, const char *const *
                          arena_format(arena, "/transfers/%s/withdraw", operands[1]), NULL);
 }
 
+static enum exit_code rename_ticket(struct arena *arena, const char *const *operands)
+{
+    json_t *names = json_array();
+    const json_t *body = json_keep_in(arena, json_pack("{so}", "names", names));
+
+    for (int64_t earlier = 1; earlier < rename_flags[0].number; earlier++)
+        json_array_append_new(names, json_null());
+    if (json_array_append_new(names, json_string(rename_flags[1].text)) != 0)
+        return fail(EXIT_USAGE, "--name must be text in UTF-8");
+    return send_to_order(arena, "PUT", operands[0], "/names", body);
+}
+
 static enum exit_code settle(struct arena *arena, const char *const *operands)
 {
     return post(arena, arena_format(arena, "/refunds/%s/settle", operands[0]), settle_flags,
@@ -406,6 +425,16 @@ const struct command transfer_withdraw_command = {
     .flags = {change_flags},
     .settings = {&url_setting, &admin_key_setting},
     .run = withdraw_transfer,
+};
+
+const struct command order_rename_command = {
+    .name = "order rename",
+    .summary = "Changes the name on a ticket.",
+    .details = "Its code stays the same, and no mail is sent.",
+    .operands = {{"ORDER", .check = check_order}},
+    .flags = {rename_flags, change_flags},
+    .settings = {&url_setting, &admin_key_setting},
+    .run = rename_ticket,
 };
 
 const struct command refunds_list_command = {

@@ -75,7 +75,7 @@ function valueText(name, value, { currency, timeZone, tiers = [], names = {} }) 
   if (name.startsWith("percent")) return String(value); // count() would round it
   if (typeof value === "number")
     return currency && MONEY.includes(name) ? money(value, currency) : count(value);
-  if (/(At|Until)$/.test(name)) return dateTime(value, timeZone);
+  if (/(At|[Uu]ntil)$/.test(name)) return dateTime(value, timeZone);
   if (name === "tier" || name === "needs") return tierName(tiers, value);
   if (name === "slot") return slotText(value);
   const known = name === "role" ? t.shell.roles : (entryOf(t.history.values, name) ?? {});

@@ -1,5 +1,6 @@
 // The part of an order's card that lists its tickets, and refunds or voids those that are ticked.
 import { placeName } from "../assets/choosing/place-name.js";
+import { asProblem } from "../assets/core/api.js";
 import { button, check, field, form, h, list, listRow, patch, stack } from "../assets/core/dom.js";
 import { money } from "../assets/core/format.js";
 import { priceParts } from "../assets/core/price-parts.js";
@@ -99,6 +100,24 @@ export function tickets(card) {
     return t.order.resold;
   }
 
+  /** @param {number} line */
+  async function rename(line) {
+    const input = h("input", { value: card.order.names?.[line], required: true, maxlength: 66 });
+    const { renameMeans, nameOnTicket } = t.order;
+    const answer = await confirmFirst(
+      t.order.rename,
+      t.order.save,
+      renameMeans,
+      field(nameOnTicket, input),
+    );
+    if (!answer) return null;
+    const json = { names: [...Array(line).fill(null), input.value.trim()] };
+    await withKey(`${card.path}/names`, { method: "PUT", json, ...answer }).catch((error) => {
+      throw asProblem(error).status === 422 ? new Refusal(t.order.badName) : error;
+    });
+    return t.order.renamed;
+  }
+
   function tickAll() {
     for (const { reference } of card.order.tickets) ticked.add(reference);
     show(card.order);
@@ -108,7 +127,7 @@ export function tickets(card) {
   function show(order) {
     const rows = order.items.map((/** @type {Row} */ item, /** @type {number} */ line) => {
       const ticket = order.tickets[line];
-      const name = joined(placeName(item), money(item.price, order.currency));
+      const name = joined(order.names?.[line], placeName(item), money(item.price, order.currency));
       if (!ticket) return entry(String(line), name, []);
       const { reference, ticketId } = ticket;
       const onchange = () => ticked.delete(reference) || ticked.add(reference);
@@ -119,6 +138,7 @@ export function tickets(card) {
         may("boxOffice") && isValid(ticket) ? check(box, name) : name,
         [ticketState(order, ticket)],
         canResell && act(t.order.resell, () => putOnSale(ticketId)),
+        order.needsNames && isValid(ticket) && act(t.order.rename, () => rename(line)),
       );
     });
     const total = list(listRow(t.order.total, money(order.total, order.currency), "total"));

@@ -1,6 +1,6 @@
 // Which settings an event, a tour and a site have, in which groups, and how each is edited. A
 // setting's label, hint and fault are in the catalogue under its path.
-import { check, field, fill, h } from "../assets/core/dom.js";
+import { button, check, field, fill, h } from "../assets/core/dom.js";
 import { inLanguage } from "../assets/core/in-language.js";
 import { language } from "../assets/core/words.js";
 import { codesIn } from "./code-source.js";
@@ -32,6 +32,27 @@ const required = { required: true };
 const seconds = (max = 604_800) => number({ max, ...required });
 const paragraphs = translated(() => h("textarea", { rows: 4 }));
 const grid = (/** @type {Child[]} */ ...parts) => h("div", { class: "settings" }, ...parts);
+
+/** The usual ban, with what Japanese law wants a ticket to say. Fans read it in their own language. */
+const READY_NOTICE = {
+  en: "Reselling this ticket without the organiser’s consent is prohibited. The buyer’s name and contact details were confirmed at the sale.",
+  ja: "主催者の同意のない有償譲渡は禁止されています。このチケットは、購入者の氏名および連絡先を確認したうえで販売されたものです。",
+  ko: "주최자의 동의 없는 유상 양도는 금지됩니다. 이 티켓은 구매자의 이름과 연락처를 확인한 후 판매되었습니다.",
+};
+
+/** @type {Control} */
+function resaleNotice(stored, context, label) {
+  let parts = paragraphs(stored, context, label);
+  const texts = h("div", {}, parts.element);
+  function useReady() {
+    const name = parts.input.getAttribute("name") ?? "";
+    parts = paragraphs(READY_NOTICE, context, label);
+    parts.input.setAttribute("name", name);
+    fill(texts, parts.element).dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  const element = h("div", {}, texts, button(t.settings.readyNotice, useReady, { class: "quiet" }));
+  return { element, input: parts.input, read: (name) => parts.read(name) };
+}
 
 function currencies() {
   const names = new Intl.DisplayNames(language, { type: "currency" });
@@ -253,7 +274,7 @@ export const SETTINGS = {
     "exchanges.untilHoursBefore": [number({ min: 0, max: 8760 }), EVENTS],
     "names.required": [flag(), EVENTS],
     "names.until": [time, EVENTS],
-    resaleNotice: [paragraphs, EVENTS],
+    resaleNotice: [resaleNotice, EVENTS],
     codesAt: [time, EVENTS],
     codesHoursBefore: [number({ max: 8760 }), EVENTS],
   },

@@ -165,6 +165,7 @@ def walk_the_orders(walk, sale, admin):
     wait_until(lambda: all(mail["status"] == "sent" for mail in purchase.staff_view()["mails"]))
     walk("transfer.resend", f"{route}/resend", order, transfer, repeats=False)
     walk("transfer.withdraw", f"{route}/withdraw", order, transfer)
+    walk("order.rename", "PUT /admin/orders/{id}/names", order, json={"names": ["Ada"]})
     purchase.notice("reversed", amount=100, reversalId="dispute")
     walk("reversal.dismiss", "POST /admin/reversals/{id}/dismiss", purchase.flagged()[0]["id"])
     walk("order.refund", "POST /admin/orders/{id}/refund", order)

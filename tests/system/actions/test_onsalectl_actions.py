@@ -53,7 +53,9 @@ def test_changes_are_listed_with_their_reasons_and_values(ctl, new_sale):
 
 def test_every_command_that_changes_something_takes_a_reason(ctl):
     commands = re.findall(r"^  ([a-z]+(?: [a-z]+)?)\b", ctl("--help"), re.MULTILINE)
-    verbs = "create|update|delete|add|set|import|price|picture|publish|block|unblock|end|refund|"
+    verbs = (
+        "rename|create|update|delete|add|set|import|price|picture|publish|block|unblock|end|refund|"
+    )
     verbs += "resend|issue|guests|pay|move|cancel|settle|dismiss|discard|erase|remove|undo|override"
     changing = [it for it in commands if re.search(rf"\b({verbs})$", it)]
 

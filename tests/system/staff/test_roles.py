@@ -57,6 +57,7 @@ def test_the_declared_roles_keep_to_what_the_manual_says():
     assert changes_of("any", "viewer") == set()
     assert changes_of("support") == {
         "/admin/orders/{id}/resend",
+        "/admin/orders/{id}/names",
         "/admin/orders/{id}/transfers/{transferId}/resend",
     }
     for _, path, least in OPERATIONS:
@@ -143,6 +144,7 @@ def test_a_list_of_events_hides_the_orders_and_money_of_others(
         "parked": lambda: park(admin, kafka)[0]["id"],
     }
     bodies = {("PATCH", "/admin/invoices/{id}"): {"dueAt": "2037-01-01T00:00:00Z"}}
+    bodies["PUT", "/admin/orders/{id}/names"] = {"names": ["Ada"]}
     made = [make() for name, make in makers.items() if name != "bars"]  # whose ids are short
     foreign = [*(line.id for line in lines), *made[:-1], email]
 

@@ -12,6 +12,8 @@ DECLARE
     names constant text[] := p_spellings || p_customer_ids || ARRAY(
         SELECT unnest(ARRAY[email, office_name]) FROM orders WHERE id = ANY (p_order_ids)
         UNION
+        SELECT name FROM ticket_names WHERE order_id = ANY (p_order_ids)
+        UNION
         SELECT unnest(ARRAY[before ->> 'email', after ->> 'email'])
         FROM actions
         WHERE order_id = ANY (p_order_ids));

@@ -39,7 +39,7 @@ BEGIN
                          WHERE ticket_id = ticket.id AND scan_id = p_scan_id AND undone_at IS NULL);
     IF NOT is_repeat THEN
         IF result <> 'admitted' AND p_way <> 'override' THEN
-            RETURN scan_answer(result, ticket, now);
+            RETURN name_for_door(scan_answer(result, ticket, now), event, ticket);
         END IF;
         ticket := let_in(event.key, ticket, p_scan_id, now, p_gate, p_way, result);
         IF p_way <> 'online' THEN
@@ -51,6 +51,6 @@ BEGIN
                     'gate', p_gate, 'despite', nullif(result, 'admitted'))));
         END IF;
     END IF;
-    RETURN scan_answer('admitted', ticket, now);
+    RETURN name_for_door(scan_answer('admitted', ticket, now), event, ticket);
 END
 $$;

@@ -24,8 +24,8 @@ BEGIN
       AND serial = the_serial;
 
     answers := ARRAY(
-        SELECT scan_answer(scan_result(event, t, now), t, now)
-        FROM tickets t
+        SELECT CASE WHEN has_role('boxOffice') THEN name_for_door(answer, event, t) ELSE answer END
+        FROM tickets t, scan_answer(scan_result(event, t, now), t, now) answer
         WHERE order_id = the_order.id AND replaced_at = 'infinity' AND line = coalesce(the_line, line)
         ORDER BY line
         LIMIT CASE WHEN the_order.event_key <> event.key THEN 1 END);

@@ -34,6 +34,9 @@ BEGIN
     EXECUTE format('SELECT %I($1)', 'mail_of_' || mail.kind) INTO contents USING mail;
     contents := jsonb_build_object('to', mail.email, 'language', mail.language, 'occasion', mail.kind)
                 || contents;
+    IF contents @> '{"attach": true}' THEN
+        contents := hold_back_codes(mail, contents);
+    END IF;
     RETURN CASE WHEN contents ->> 'to' IS NOT NULL THEN contents END;
 END
 $$;

@@ -86,6 +86,11 @@ BEGIN
                 SET held_until = 'infinity'
                 WHERE key = ANY (ARRAY(SELECT place_key FROM order_lines
                                        WHERE order_id = the_order.id));
+                INSERT INTO ticket_names (order_id, line, name)
+                SELECT order_id, line, office ->> 'name'
+                FROM order_lines
+                WHERE order_id = the_order.id AND office ->> 'name' IS NOT NULL
+                  AND event.settings @> '{"names": {"required": true}}';
                 new_ids := new_ids || the_order.id;
                 CONTINUE;
             END IF;

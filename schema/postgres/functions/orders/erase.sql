@@ -72,7 +72,7 @@ BEGIN
         WHERE customer_key = ANY (buyers)
           AND (customer_key = ANY (forgotten) OR lower(email) = ANY (spellings)
                OR id = p_office_order AND office_payment IS NOT NULL
-                  AND num_nonnulls(email, office_name, office_note) > 0));
+                  AND num_nonnulls(email, office_name, office_note, names_of(id)) > 0));
     addressed_mails := ARRAY(
         SELECT id FROM mails WHERE order_id = ANY (order_ids) AND transfer_id IS NULL
         UNION
@@ -160,6 +160,7 @@ BEGIN
     SET email = NULL, office_name = NULL, office_note = NULL,
         idempotency_key = NULL, request_digest = NULL
     WHERE id = ANY (order_ids);
+    PERFORM erase_names(order_id, NULL) FROM unnest(order_ids) order_id;
     UPDATE refunds SET note = NULL WHERE order_id = ANY (order_ids::text[]) AND note IS NOT NULL;
     PERFORM purge_statistics(erased_values);
 

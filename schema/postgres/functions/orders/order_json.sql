@@ -12,6 +12,8 @@ DECLARE
         WHERE order_id = the_order.id
         ORDER BY line);
     reference constant text := order_reference(the_order.serial);
+    codes_at constant timestamptz := CASE WHEN state = 'PAID' THEN codes_due_at(the_order) END;
+    names constant text[] := names_of(the_order.id);
     receipt json;
     issued json[] := '{}';
     last_payment json;
@@ -22,7 +24,7 @@ BEGIN
         issued := ARRAY(
             SELECT to_json(ticket)
             FROM (SELECT id AS "ticketId", status,
-                         CASE WHEN transfer_id IS NULL THEN code END AS code,
+                         CASE WHEN transfer_id IS NULL AND codes_at IS NULL THEN code END AS code,
                          rfc3339(used_at) AS "usedAt",
                          voided_as(refund_id) AS "voidedAs",
                          transfer_id AS "transferId",
@@ -65,6 +67,12 @@ BEGIN
     announcements := CASE WHEN state = 'PAID' THEN announcements_of(the_order) END;
     IF announcements IS NOT NULL THEN
         document := document::jsonb || jsonb_build_object('announcements', announcements);
+    END IF;
+    IF names IS NOT NULL THEN
+        document := document::jsonb || jsonb_build_object('names', names);
+    END IF;
+    IF codes_at IS NOT NULL THEN
+        document := document::jsonb || jsonb_build_object('codesAt', rfc3339(codes_at));
     END IF;
     IF the_order.office_payment = 'invoice' THEN
         RETURN document::jsonb || jsonb_build_object('payment', 'invoice',

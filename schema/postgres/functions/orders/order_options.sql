@@ -6,6 +6,7 @@ RETURNS jsonb
 LANGUAGE sql AS $$
     SELECT coalesce(jsonb_object_agg(step, terms) FILTER (WHERE terms IS NOT NULL), '{}')
     FROM (VALUES
+        ('names', naming_terms(the_order, the_event)),
         ('refund', own_refund_terms(the_order, the_event)),
         ('transfer', transfer_terms(the_order, the_event)),
         ('changeEmail', address_terms(the_order, the_event)),

@@ -11,6 +11,7 @@ LANGUAGE sql AS $$
             || jsonb_build_object(
         'customerId', id,
         'guest', is_guest,
+        'needsNames', (SELECT settings #> '{names,required}' FROM events WHERE key = the_order.event_key),
         'eventName', (SELECT settings -> 'name' FROM events WHERE key = the_order.event_key),
         'timeZone', (SELECT settings -> 'timeZone' FROM events WHERE key = the_order.event_key),
         'createdAt', rfc3339(the_order.created_at),

@@ -7,6 +7,8 @@ LANGUAGE sql AS $$
                 WHEN o.office_payment = 'invoice' THEN 'invoice'
                 WHEN NOT is_real(e) AND o.total > 0 THEN 'rehearsal'
                 WHEN derived.closes_at <= clock_timestamp() THEN 'closing'
+                WHEN CASE WHEN e.settings @> '{"names": {"required": true}}' THEN lacks_names(o) END
+                    THEN 'names_missing'
                 ELSE 'payable'
            END,
            o.id, o.order_key, e.id, e.settings ->> 'name', o.total, o.currency,

@@ -18,7 +18,8 @@ BEGIN
                        THEN E'\uFEFForderId,ticketId,status,seat,section,row,number,slot,tier,'
                             'price,currency,customerId,email,orderedAt,usedAt,priceMajor,'
                             'orderedAtLocal,usedAtLocal,timeZone,voidedAs,faceValue,discount,fee,tax,'
-                            'code,provider,paymentId,orderReference,ticketReference,receipt' || E'\r\n'
+                            'code,provider,paymentId,orderReference,ticketReference,receipt,name'
+                            || E'\r\n'
                   END, page.csv),
            page.last_order
     FROM events,
@@ -34,7 +35,9 @@ BEGIN
                         coalesce(voided_as(refund_id), ''), face_value, discount, fee, t.tax,
                         csv_cell(o.promo_code), coalesce(p.provider, ''), csv_cell(p.id),
                         reference, ticket_reference(reference, t.line),
-                        coalesce(o.receipt_number::text, ''))
+                        coalesce(o.receipt_number::text, ''),
+                        csv_cell((SELECT name FROM ticket_names
+                                  WHERE order_id = o.id AND line = t.line)))
                         || E'\r\n', '' ORDER BY o.serial, t.line) AS csv,
                     (array_agg(o.id ORDER BY o.serial DESC))[1] AS last_order
              FROM sold_orders_after(events.key, p_after) o

@@ -14,6 +14,7 @@ DECLARE
     event events;
     moment timestamptz;
     doors timestamptz;
+    codes_at constant timestamptz := codes_due_at(the_order);
     reference constant text := order_reference(the_order.serial);
     friend transfers;
     is_buyer constant boolean := p_transfer_id IS NULL;
@@ -48,10 +49,17 @@ BEGIN
                                   in_language(event.settings #> '{venue,address}', the_order.language)),
                         ''),
         'receipt', CASE WHEN is_buyer THEN order_receipt(the_order) END,
+        'codesAt', rfc3339(codes_at),
+        'resaleNotice', CASE WHEN p_refund_id IS NULL
+                             THEN in_language(event.settings -> 'resaleNotice', the_order.language) END,
         'tickets', ARRAY(
             SELECT to_json(ticket)
             FROM (SELECT id, ticket_reference(reference, line) AS reference,
-                         CASE WHEN p_refund_id IS NULL THEN code END AS code, section,
+                         CASE WHEN p_refund_id IS NULL AND codes_at IS NULL THEN code END AS code,
+                         (SELECT name FROM ticket_names
+                          WHERE order_id = the_order.id AND line = tickets.line
+                            AND p_refund_id IS NULL) AS name,
+                         section,
                          row_label AS row, coalesce(number, seat) AS seat,
                          tier_name(event.pricing, tier, the_order.language) AS "tierName",
                          CASE WHEN is_buyer THEN price END AS price

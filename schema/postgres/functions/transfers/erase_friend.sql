@@ -12,11 +12,6 @@ BEGIN
     WHERE t.id = ANY (p_transfer_ids) AND t.status = 'offered';
 
     UPDATE transfers SET email = NULL WHERE id = ANY (p_transfer_ids);
-    DELETE FROM ticket_names
-    WHERE (order_id, line) IN (
-        SELECT held.order_id, held.line
-        FROM transfers t
-        JOIN tickets held ON held.order_id = t.order_id AND held.transfer_id = t.id
-        WHERE t.id = ANY (p_transfer_ids) AND held.replaced_at = 'infinity');
+    PERFORM erase_names(order_id, id) FROM transfers WHERE id = ANY (p_transfer_ids);
 END
 $$;

@@ -22,6 +22,7 @@ BEGIN
             'status', state,
             'until', CASE WHEN state = 'offered' THEN transfer_terms(the_order, event) -> 'until' END,
             'needsNames', (event.settings #> '{names,required}' = 'true') IS TRUE,
+            'mayName', CASE WHEN state = 'accepted' THEN naming_terms(the_order, event, transfer.id) END,
             'codesAt', rfc3339(codes_at),
             'announcements', CASE WHEN bool_or(t.status = 'valid') AND state = 'accepted'
                                   THEN announcements_of(the_order) END,

@@ -2,6 +2,7 @@
 // nothing where it does not apply. The order's `may` says what is allowed, so no part has a rule.
 import { news } from "./news.js";
 import { refundAfterPostponement, refundByChoice } from "./refund.js";
+import { names } from "./names.js";
 
 /** @typedef {(event: SaleEvent, order: Order) => Child[]} Extra */
 
@@ -9,7 +10,7 @@ import { refundAfterPostponement, refundByChoice } from "./refund.js";
 const ABOVE_TICKETS = [refundAfterPostponement, news];
 
 /** What the fan can do with the order. @type {Extra[]} */
-const BELOW_TICKETS = [refundByChoice];
+const BELOW_TICKETS = [names, refundByChoice];
 
 /** @type {Extra} */
 export const aboveTickets = (event, order) => ABOVE_TICKETS.flatMap((it) => it(event, order));

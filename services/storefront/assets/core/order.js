@@ -79,6 +79,8 @@ function nextReadIn(event, order) {
     return isPast(expiresAt) ? 500 : wentToPay(event, orderId) ? 1500 : 5000;
   if (status !== "PAID") return mayBePaid(order) ? 3000 : 60_000;
   const unused = tickets.filter((ticket) => ticket.status === "valid" && !ticket.usedAt);
+  // The whole hall's codes come at one moment, so the pages do not all ask at that moment.
+  if (order.codesAt) return isPast(order.codesAt) ? 2000 + Math.random() * 20_000 : 60_000;
   // Signing may be down for long, for every buyer at once.
   if (unused.some(({ code }) => !code)) return isPast(expiresAt) ? 15_000 : 2000;
   // A slot's id is a local time, so its whole day counts.
@@ -149,6 +151,16 @@ export async function changeEmail(event, id, email) {
   const order = await askOrder(event, id, "", { method: "PATCH", headers: {}, json: { email } });
   record(({ edits = 0 }) => ({ email, edits: edits + 1 }));
   provide(readingOf(event, id), accept(order));
+}
+
+/**
+ * @param {SaleEvent} event
+ * @param {string} id
+ * @param {(string | null)[]} names
+ */
+export async function setNames(event, id, names) {
+  const [key, accept] = [readingOf(event, id), acceptor(event)];
+  provide(key, accept(await askOrder(event, id, "/names", { method: "PUT", json: { names } })));
 }
 
 /**

@@ -28,6 +28,10 @@
  * @property {string | null} picture
  * @property {Words | null} [description]
  * @property {boolean} hasTerms
+ * @property {{required: boolean}} [names]
+ * @property {Words} [resaleNotice]
+ * @property {string} [codesAt]
+ * @property {number} [codesHoursBefore]
  * @property {{from: string | null, message: Words} | null} [postponed]
  * @property {Cancellation | null} [cancelled]
  * @property {string | null} doorsAt
@@ -141,6 +145,8 @@
  * @property {Item[]} items
  * @property {Ticket[]} tickets
  * @property {Record<string, {until: string | null} & Record<string, any>>} [may] once it is paid
+ * @property {(string | null)[]} [names] of each item
+ * @property {string} [codesAt] while the codes are held back
  * @property {{outcome: string, reason: string | null} | null} lastPayment
  * @property {Cancellation} [cancelled]
  *

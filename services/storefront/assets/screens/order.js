@@ -1,5 +1,6 @@
 // An order, from the hold's countdown through payment to the tickets.
 import { aboveTickets, belowTickets } from "../after/extras.js";
+import { codesLater, conditionsOfSale, nameAndPay, ticketPrint } from "../after/names.js";
 import { addressFrom, emailField } from "../choosing/email.js";
 import { placeName } from "../choosing/place-name.js";
 import { button, form, h, notice } from "../core/dom.js";
@@ -95,6 +96,13 @@ function pending(event, order) {
     return [card(words.tooLateToPay, text, ...orderLines(event, order), ...releaseButton)];
   }
   const payLabel = total ? say(words.pay, { amount: money(total, currency) }) : words.getTickets;
+  const pay = () => orders.pay(event, order);
+  const wayToPay = event.names
+    ? [nameAndPay(event, order, payLabel, pay)]
+    : [
+        ...conditionsOfSale(event),
+        ...actionButton(payLabel, "primary", pay, words.retryingPayment),
+      ];
   const { tour } = event;
   const mayAdd =
     tour && mayChooseAgain(event, id) && (!event.queue.enabled || progressOf(tour).queueId);
@@ -106,7 +114,7 @@ function pending(event, order) {
       ...orderLines(event, order),
       ...address(event, order),
       mayAdd && event.queue.enabled && notice("", words.nights.payingEndsTurn),
-      ...actionButton(payLabel, "primary", () => orders.pay(event, order), words.retryingPayment),
+      ...wayToPay,
       mayAdd && button(words.nights.add, () => orders.pickNight(tour)),
       ...releaseButton,
     ),
@@ -121,13 +129,14 @@ function invoiced(event, order) {
       words.office.reserved,
       h("p", {}, text),
       ...orderLines(event, order),
+      ...conditionsOfSale(event),
       ...particulars(event, order),
     ),
   ];
 }
 
 /** @type {View} */
-function ticketCards(event, { orderId, items, tickets }) {
+function ticketCards(event, { orderId, names, codesAt, items, tickets }) {
   return tickets.map(({ ticketId, reference, status, code, usedAt, voidedAs }, nth) => {
     const name = placeName(items[nth]);
     const path = `/tickets/${ticketId}/qr.svg`;
@@ -150,7 +159,15 @@ function ticketCards(event, { orderId, items, tickets }) {
       h("h3", {}, name),
       image
         ? keep(`code-${nth}`, image)
-        : h("div", { class: "soft" }, voidedAs ? words.voided[voidedAs] : words.preparing),
+        : h(
+            "div",
+            { class: "soft" },
+            voidedAs
+              ? words.voided[voidedAs]
+              : codesAt
+                ? codesLater(event, codesAt)
+                : words.preparing,
+          ),
       h(
         "p",
         { class: "soft" },
@@ -158,6 +175,7 @@ function ticketCards(event, { orderId, items, tickets }) {
         ` · ${reference}`,
         stamp && h("strong", {}, ` · ${stamp}`),
       ),
+      ...(status === "valid" ? ticketPrint(event, names?.[nth]) : []),
     );
   });
 }
@@ -169,7 +187,7 @@ function paid(event, order) {
     ...aboveTickets(event, order),
     card(
       words.going,
-      h("p", {}, words.showAtDoor),
+      h("p", {}, order.codesAt ? codesLater(event, order.codesAt) : words.showAtDoor),
       ...address(event, order),
       ...(isReady ? pdfButton(event, order, "tickets", words.downloadPdf) : []),
     ),

@@ -12,6 +12,7 @@ import { list, serverNow, ticketOf } from "./list.js";
  * @property {string} result also `unverified`, if the browser cannot check a signature
  * @property {"early" | "late"} [timing]
  * @property {Ticket} [ticket]
+ * @property {string | null} [name] on the ticket, which only the server knows
  * @property {{name: Words, startsAt?: string | null, timeZone: string}} [event]
  * @property {boolean} [isFlagged] the code is well signed, but newer than the list
  */

@@ -72,7 +72,7 @@ export function titleOf({ result, timing, ticket }) {
  * The tier, the place, and why the ticket is refused.
  * @param {Decision} decision
  */
-export function detailsOf({ result, timing, ticket = {}, event, isFlagged }) {
+export function detailsOf({ result, timing, ticket = {}, name, event, isFlagged }) {
   const { seat, section, row, number, slotStartsAt, lastEntryAt, usedAt, gate } = ticket;
   const tier = ticket.tierName ? inLanguage(ticket.tierName) : ticket.tier;
   const place = /** @type {Partial<Item>} */ ({ seat, section, row, number });
@@ -94,6 +94,7 @@ export function detailsOf({ result, timing, ticket = {}, event, isFlagged }) {
   ];
   return [
     tier && h("p", { class: "tier" }, tier),
+    name !== undefined && h("p", { class: "tier" }, name ?? t.door.noName),
     ...lines.map((text) => text && h("p", {}, text)),
   ];
 }
