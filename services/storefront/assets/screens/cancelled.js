@@ -4,12 +4,15 @@ import { inLanguage } from "../core/in-language.js";
 import { message } from "../core/page.js";
 import { words } from "../core/words.js";
 
+/** @param {Cancellation} cancellation */
+export const textOf = (cancellation) => inLanguage(cancellation.message);
+
 /**
  * The organiser's own words, with their line breaks.
  * @param {Cancellation} cancellation
  */
 export function reasonFor(cancellation) {
-  const lines = inLanguage(cancellation.message).split(/\n+/);
+  const lines = textOf(cancellation).split(/\n+/);
   return notice("warning", ...lines.map((line) => h("p", {}, line)));
 }
 

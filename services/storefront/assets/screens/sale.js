@@ -12,7 +12,7 @@ import { prices, REFRESH_MS, supply, welcome } from "./welcome.js";
 const touring = () => withWords("tour", import("./tour.js"));
 const describing = () => styled("about", withWords("details", import("./about.js")));
 const choosing = () => styled("buying", import("./choose.js"), loadAllWords());
-const cancelling = () => styled("about", import("./cancelled.js"), loadAllWords());
+export const cancelling = () => styled("about", import("./cancelled.js"), loadAllWords());
 export const ordering = () => styled("buying", import("./order.js"), loadAllWords());
 
 /** @returns {{id: string, event?: string} | undefined} the order, if any, that this tab keeps to */

@@ -5,7 +5,6 @@ import { h, list } from "../core/dom.js";
 import { watchEvent } from "../core/event.js";
 import { progressOf } from "../core/fan.js";
 import { priceRange } from "../core/format.js";
-import { inLanguage } from "../core/in-language.js";
 import { watchLine } from "../core/line.js";
 import { card, showTestPayments, styled } from "../core/page.js";
 import { isPast, lazily } from "../core/state.js";
@@ -41,11 +40,8 @@ export function whyGone({ id, saleClosesAt, cancelled, priceRange: range }, boar
  */
 export function nightParts(night, board, remark) {
   const { name, venue, priceRange: range, currency, fees } = night;
-  const details = [
-    sale.startOf(night),
-    venue?.name,
-    night.cancelled ? inLanguage(night.cancelled.message) : remark,
-  ];
+  const why = night.cancelled && lazily(sale.cancelling)?.textOf(night.cancelled);
+  const details = [sale.startOf(night), venue?.name, why || remark];
   const price = whyGone(night, board) || (range && priceRange(range.min, range.max, currency));
   return [
     h("span", {}, h("strong", {}, name), ...details.map((it) => it && h("small", {}, it))),
