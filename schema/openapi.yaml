@@ -1030,6 +1030,71 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /orders:
+    get:
+      tags: [Buying]
+      operationId: listOwnOrders
+      summary: List the customer's own orders and holds
+      description: |
+        They are those of every event, the newest first, and include holds that have ended. Each has
+        its `orderKey`. A guest's JWT lists only what that guest has ordered. Rehearsals are left out.
+      security: [customer: []]
+      parameters:
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: A page of the orders.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [orders, next]
+                properties:
+                  orders: {type: array, items: {$ref: "#/components/schemas/Order"}}
+                  next: {type: [string, "null"], description: Null on the last page.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /order-reminders:
+    post:
+      tags: [Buying]
+      operationId: askForReminder
+      summary: Have an address's links mailed to it
+      description: |
+        One mail links to the address's paid or refunded orders, its open invoices, and the tickets
+        that it has accepted from others. The address is looked up only after the answer, which is
+        the same for all. Nothing is sent to an address that has none of these, that had a reminder in
+        the last ten minutes, or whose mailbox has had five in the last day.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [email]
+              properties:
+                email: {type: string}
+      responses:
+        "202":
+          description: The request is stored.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {type: object, additionalProperties: false}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /orders/{id}:
     parameters: [$ref: "#/components/parameters/OrderId"]
     get:

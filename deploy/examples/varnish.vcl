@@ -12,7 +12,7 @@ sub vcl_recv {
         return (pass);
     }
     if (req.url ~ "^/((events|tours|sites)/[^/?]+/(board|draw)|(tours|sites)/[^/?]+)(\?|$)" ||
-        req.url ~ "^/(ticket-keys|index\.html|brand\.json)?(\?|$)" ||
+        req.url ~ "^/(ticket-keys|index\.html|brand\.json|offline-worker\.js)?(\?|$)" ||
         req.url ~ "^/(assets|brand)/") {
         # These take no query, so a tracking parameter must not make a new copy.
         set req.url = regsub(req.url, "\?.*", "");

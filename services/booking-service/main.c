@@ -58,6 +58,8 @@ static struct route routes[] = {
     {"PATCH", "/orders/{id}", .handle = order_change_email},
     {"DELETE", "/orders/{id}", .handle = order_release},
     {"POST", "/events/{id}/prices", .handle = hold_show_prices},
+    {"GET", "/orders", .handle = order_list_own},
+    {"POST", "/order-reminders", .handle = order_ask_reminder},
     {"GET", "/admin/orders", ADMIN_DOCUMENT(found_orders), .guard = &support_guard},
     {"GET", "/admin/orders/{id}", admin_show_order, .guard = &support_guard},
     {"POST", "/admin/erasures", admin_erase, .guard = &owner_guard},
@@ -244,6 +246,7 @@ static void start(void)
     inventory_start();
     tickets_start();
     sweeper_start();
+    reminders_start();
     changes_start();
     reaper_start();
     gauges_start();

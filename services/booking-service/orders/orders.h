@@ -23,6 +23,8 @@ void hold_show_prices(struct request *request);
 void order_show(struct request *request);
 void order_change_email(struct request *request);
 void order_release(struct request *request);
+void order_list_own(struct request *request);
+void order_ask_reminder(struct request *request);
 void admin_show_order(struct request *request);
 void admin_erase(struct request *request);
 void admin_bar(struct request *request);
@@ -39,6 +41,7 @@ void hold_reply_refusal(struct request *request, const char *code, const char *p
                         const char *language);
 
 void sweeper_start(void);
+void reminders_start(void);
 /* Whether holds are queueing or being refused, so that no more fans should be called. */
 bool intake_is_overloaded(void);
 

@@ -17,7 +17,9 @@ const PAGES = {
 const query = new URLSearchParams(location.search);
 const kind = /** @type {(keyof PAGES)[]} */ (Object.keys(PAGES)).find((it) => query.get(it));
 const pageId = query.get(kind ?? "") ?? "";
+const isMine = query.has("tickets");
 const listing = () => styled("about", import("./screens/events.js"), loadAllWords());
+const mine = () => styled("about", import("./screens/mine.js"), loadAllWords());
 
 /** Takes a sign-in, a promo code or an order's link out of the address. */
 function followLink() {
@@ -63,7 +65,7 @@ function whoIsHere() {
 
 /** @returns {Page | undefined} nothing while its code is on its way */
 function currentPage() {
-  if (!kind) return { screen: lazily(listing)?.listEvents() };
+  if (!kind) return { screen: isMine ? lazily(mine)?.myTickets() : lazily(listing)?.listEvents() };
   const module = lazily(/** @type {typeof PAGES.event} */ (PAGES[kind]));
   if (!module) return;
   const isId = ID.test(pageId);
@@ -76,9 +78,13 @@ function draw() {
   const page = currentPage();
   const { line, subtitle = "", screen, cover, footer = [], links = [], warning } = page ?? {};
   const isLottery = line?.queue.enabled && line.queue.order === "lottery";
-  setText(byId("title"), line?.name ?? (page ? words.tickets : words.loading));
+  setText(
+    byId("title"),
+    line?.name ?? (isMine ? words.myTickets : page ? words.tickets : words.loading),
+  );
   setText(byId("subtitle"), subtitle);
-  patch(byId("account"), ...whoIsHere());
+  const toMine = kind !== "site" && !isMine && h("a", { href: "/?tickets" }, words.myTickets);
+  patch(byId("account"), toMine, ...whoIsHere());
   patch(byId("cover"), cover);
   patch(byId("about"), ...footer);
   patch(byId("draw"), isLottery && lazily(drawing)?.drawCard(line));

@@ -125,6 +125,8 @@ BEGIN
         RETURN;
     END IF;
 
+    PERFORM forget_reminders(spellings || ARRAY(SELECT lower(email) FROM orders
+                                                WHERE id = ANY (order_ids)));
     UPDATE mails SET status = 'dropped', sender = NULL WHERE id = ANY (mail_ids);
     UPDATE mails SET email = NULL WHERE id = ANY (addressed_mails) AND email IS NOT NULL;
     DELETE FROM parked WHERE mail_id = ANY (mail_ids);

@@ -1,5 +1,6 @@
 // Reading one of the fan's orders, and acting on it. It is read again for as long as it may change,
 // since the news of a payment, a refund or a scan reaches the server by another way.
+import { dropCopy, keepCopy } from "../offline/copies.js";
 import { asProblem, call, now, randomKey } from "./api.js";
 import { ownersJwt, progressOf, recorder, session } from "./fan.js";
 import { isPast, provide, redraw, watch } from "./state.js";
@@ -47,10 +48,27 @@ function mayBePaid({ status, expiresAt }) {
 }
 
 /**
+ * @param {SaleEvent} event
+ * @param {Order} order
+ * @returns {import("../offline/copies.js").Holding}
+ */
+function holdingOf(event, { orderId: id, orderKey: key, items, tickets, names }) {
+  return {
+    id,
+    link: { order: id, key },
+    tickets: tickets.map((ticket, nth) => ({ ...ticket, place: items[nth], name: names?.[nth] })),
+    readPicture: ({ ticketId }) =>
+      askOrder(event, id, `/tickets/${ticketId}/qr.svg`, { wantsFile: true }),
+  };
+}
+
+/**
  * Returns the way to take in an order as the server gives it. It is taken first, as a recorder is.
  * @param {SaleEvent} event
+ * @param {boolean} [isShown] or else it is only listed
  */
-function acceptor({ id, tour }) {
+function acceptor(event, isShown = true) {
+  const [{ id, tour }, fan] = [event, session()];
   const [record, recordEntry] = [recorder(id), recorder(tour ?? id)];
   return (/** @type {Order} */ order) => {
     let endsTurn = false;
@@ -63,6 +81,7 @@ function acceptor({ id, tour }) {
     });
     // Paying ends a turn. In a tour, a fan who has paid for one night may be waiting again by now.
     if (endsTurn) recordEntry(({ status }) => (tour && status ? {} : { queueId: undefined }));
+    if (fan === session()) keepCopy(event, holdingOf(event, order), isShown);
     return order;
   };
 }
@@ -108,7 +127,7 @@ function readingOf(event, id) {
  * @returns {import("./state.js").Reading<Order>}
  */
 export function watchOrder(event, id, isShown) {
-  const accept = acceptor(event);
+  const accept = acceptor(event, isShown);
   /** @param {unknown} error */
   function tryLink(error) {
     const { link, keys } = progressOf(event.id);
@@ -120,7 +139,12 @@ export function watchOrder(event, id, isShown) {
     if (isShown) return order ? nextReadIn(event, order) : Infinity;
     return order && mayBePaid(order) ? 30_000 : Infinity;
   }
-  const read = async () => accept(await askOrder(event, id, "").catch(tryLink));
+  /** @type {(error: unknown) => never} */
+  function refused(error) {
+    if (asProblem(error).status === 404) dropCopy(id);
+    throw error;
+  }
+  const read = () => askOrder(event, id, "").catch(tryLink).then(accept, refused);
   return watch(readingOf(event, id), read, { every, isOptional: !isShown });
 }
 

@@ -35,6 +35,7 @@
  * @property {{from: string | null, message: Words} | null} [postponed]
  * @property {Cancellation | null} [cancelled]
  * @property {string | null} doorsAt
+ * @property {string | null} endsAt
  * @property {string | null} startsAt
  * @property {Tier[]} tiers the public ones, the default first
  * @property {{perTicket: number, percent: number} | null} fees
@@ -179,6 +180,21 @@
  * @property {string} [code] a promo code
  * @property {{code: string, retryAfter: number}} [codeRefusal] why that cannot be used
  * @property {string[]} [opened] the hidden tiers that a code has opened
+ *
+ * @typedef {object} Copy Tickets as they are kept for a gate with no signal, in the fan's words.
+ * @property {string} id of the order or the transfer
+ * @property {string} eventId
+ * @property {string | null} [tour]
+ * @property {string} href
+ * @property {string} name
+ * @property {number} start in ms
+ * @property {string} savedAt
+ * @property {string} language
+ * @property {string} colours the brand's
+ * @property {Child[]} facts
+ * @property {Record<string, string>} labels
+ * @property {{code: string | null, svg: string, heading: string, alt: string, isUsed: boolean,
+ *   lines: Child[]}[]} tickets
  *
  * @typedef {{token: string, endsAt: string}} Turn
  *

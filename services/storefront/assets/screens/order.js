@@ -1,16 +1,19 @@
 // An order, from the hold's countdown through payment to the tickets.
 import { aboveTickets, belowTickets } from "../after/extras.js";
+import { reminderCard } from "../after/reminder.js";
 import { codesLater, conditionsOfSale, nameAndPay, ticketPrint } from "../after/names.js";
+import { calendarButton } from "../after/calendar.js";
 import { addressFrom, emailField } from "../choosing/email.js";
 import { placeName } from "../choosing/place-name.js";
 import { button, form, h, notice } from "../core/dom.js";
 import { keep } from "../core/widgets.js";
 import { ownersJwt, progressOf } from "../core/fan.js";
 import { dateTime, money } from "../core/format.js";
-import { attempt, card, message, refusalOf, screen, timer } from "../core/page.js";
+import { attempt, card, refusalOf, screen, timer } from "../core/page.js";
 import { isPast, watch } from "../core/state.js";
 import { explain, say, words } from "../core/words.js";
 import { reasonFor, whatItMeans } from "./cancelled.js";
+import { codePicture, copyScreen, copyStatus } from "../offline/copies.js";
 import { orderLines, particulars, pdfButton } from "./receipt.js";
 import * as orders from "../core/order.js";
 
@@ -141,7 +144,9 @@ function ticketCards(event, { orderId, names, codesAt, items, tickets }) {
     const name = placeName(items[nth]);
     const path = `/tickets/${ticketId}/qr.svg`;
     async function read() {
-      const picture = await orders.askOrder(event, orderId, path, { wantsFile: true });
+      const picture = await codePicture(String(code), () =>
+        orders.askOrder(event, orderId, path, { wantsFile: true }),
+      );
       return h("img", {
         src: URL.createObjectURL(picture),
         alt: say(words.qrCode, { place: name }),
@@ -190,8 +195,10 @@ function paid(event, order) {
       h("p", {}, order.codesAt ? codesLater(event, order.codesAt) : words.showAtDoor),
       ...address(event, order),
       ...(isReady ? pdfButton(event, order, "tickets", words.downloadPdf) : []),
+      calendarButton(event, order.orderId, order.items[0].slot),
     ),
     ...ticketCards(event, order),
+    copyStatus(event, order.orderId),
     ...belowTickets(event, order),
     card(
       words.yourOrder,
@@ -274,11 +281,12 @@ export function order(event, id) {
     const isLate = order.status === "PENDING" && isPast(order.payBy);
     return screen(`${id} ${order.status} ${isLate}`, ...view(event, order));
   }
-  if (problem?.isTransient !== false) return;
+  if (problem?.isTransient !== false) return problem && copyScreen((copy) => copy.id === id);
   const again = button(words.startAgain, () => orders.moveOn(event, id));
-  return progressOf(event.id).keys?.[id]
-    ? message(words.noSuchOrder, words.deadLink, again)
-    : message(words.orderElsewhere, words.findOrder, again);
+  const [heading, text] = progressOf(event.id).keys?.[id]
+    ? [words.noSuchOrder, words.deadLink]
+    : [words.orderElsewhere, words.findOrder];
+  return screen(heading, card(heading, h("p", {}, text), again), reminderCard());
 }
 
 /**
