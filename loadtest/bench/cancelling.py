@@ -1,9 +1,9 @@
 """Cancelling 20,000 orders, with a kill in the middle, and another event's sale beside it.
 
 The orders are bought over HTTP, as in selling.py. The relay, Kafka, ticket-service and the mail run
-throughout. Each round of the other sale starts once the sale before it has been signed and mailed.
-Its baseline is the mean of one round before the cancellation and one after. With --seconds=1 the
-run is a tenth of the size, to try it out.
+throughout. The other sale's rounds follow one another with no pause, before the cancellation, during
+it and after it. The baseline is the mean of before and after. With --seconds=1 the run is a tenth
+of the size, to try it out.
 """
 
 import json
@@ -51,19 +51,13 @@ def measure_cancelling(stack: Stack, plan: Plan) -> Iterator[Figure | Limit]:
         check_sold(stack, other, buyers)
         return rate
 
-    def sell_alone() -> float:
-        _wait_for_mail(stack)
-        return sell()
-
-    before = [sell_alone() for _ in range(rounds)]
+    _wait_for_mail(stack)
+    before = [sell() for _ in range(rounds)]
     _wait_for_mail(stack)
     began = time.monotonic()
     admin(stack, "POST", f"{event}/cancel", json.dumps({"message": "The singer is ill."}))
     answered = time.monotonic()
-    beside = []
-    for _ in range(rounds):
-        _wait_for_mail(stack, "AND NOT is_bulk")
-        beside.append(sell())
+    beside = [sell() for _ in range(rounds)]
     if done() == orders:
         raise BenchError("the cancellation was over before the sale beside it")
 
@@ -72,7 +66,8 @@ def measure_cancelling(stack: Stack, plan: Plan) -> Iterator[Figure | Limit]:
     stack.servers["booking-service"].bring_up()
     _wait_for(lambda: done() == orders)
     ended = time.monotonic()
-    after = [sell_alone() for _ in range(rounds)]
+    _wait_for_mail(stack)
+    after = [sell() for _ in range(rounds)]
 
     wrong = int(psql(stack, NOT_REFUNDED_ONCE, event=event))
     if wrong or not admin(stack, "GET", f"{event}/audit")["ok"]:
@@ -89,10 +84,8 @@ def measure_cancelling(stack: Stack, plan: Plan) -> Iterator[Figure | Limit]:
     yield Limit("Until every order was refunded", "s", ours=[ended - began])
 
 
-def _wait_for_mail(stack: Stack, which: str = "") -> None:
-    """With `which`, it does not wait for the cancellation's own."""
-    counts = [UNSIGNED, f"{UNSENT} {which}", *([] if which else [AWAITED])]
-    _wait_for(lambda: not any(int(psql(stack, count)) for count in counts))
+def _wait_for_mail(stack: Stack) -> None:
+    _wait_for(lambda: not any(int(psql(stack, count)) for count in (UNSIGNED, AWAITED, UNSENT)))
 
 
 def _wait_for(condition: Callable[[], bool]) -> None:

@@ -46,7 +46,9 @@ export function screenFor(sale, event, views) {
   if (orderId) return lazily(ordering)?.order(event, orderId);
   const entry = sale.queue.enabled && queueId && watchEntry(sale);
   if (event === sale && event.cancelled) return lazily(cancelling)?.cancelled(event.cancelled);
-  if (event && entry && entry.data?.state === "closed") watchEvent(event.id, REFRESH_MS); // for why
+  // A line that closes early may have been cancelled, so the event is read until it agrees.
+  if (event && entry && entry.data?.state === "closed" && !isPast(event.saleClosesAt))
+    watchEvent(event.id, 2000);
   // A hold that was asked for in time stands, though its answer comes after the turn.
   const asking = event && progressOf(event.id).asking;
   if (asking) return views.choose(asking.turn);
