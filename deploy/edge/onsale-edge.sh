@@ -411,9 +411,10 @@ drop_comment_lines() {
             \|\*/|! { N; b gather }
             \%^\s*/\*([^*]|\*+[^*/])*\*+/\s*$%d
         }' {} +
-    # The storefront's indentation goes too, so none of its strings may span lines.
+    # The storefront's indentation, blank lines and type casts go too, so none of its strings may
+    # span lines or look like a cast.
     find "$home/pages/assets" \( -name '*.js' -o -name '*.css' -o -name '*.json' \) \
-        -exec sed -Ei 's/^ +//' {} +
+        -exec sed -Ei 's/^ +//; /^$/d; s|/\*\* @type \{[^*]*\} \*/ ||g' {} +
 }
 
 # Everyone in line fetches a catalogue, so it is cut short after `problems`, the last group of words
