@@ -1642,6 +1642,7 @@ paths:
                       ticketIds: {type: array, items: {type: string, format: uuid}}
                       amount: {$ref: "#/components/schemas/Money"}
                       currency: {$ref: "#/components/schemas/Currency"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
@@ -3100,6 +3101,7 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Change"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":

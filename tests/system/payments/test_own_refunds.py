@@ -33,6 +33,7 @@ def test_a_buyer_gives_back_some_tickets_once(stack, new_sale, api, kafka):
     path = f"/orders/{order['orderId']}/refund"
     api.post(path, token=sale.buyer().jwt).expect(404)
     api.post(path, token=buyer.jwt, json={"ticketIds": None}).expect(422)
+    api.post(path, token=buyer.jwt, body="{").expect(400)
     sale.give_back(order | {"orderKey": "0" * 40}).expect(404)
     sale.give_back(order, second, buy(sale, "A-9")["tickets"][0]).expect(422)
     assert sale.give_back(order).expect(409, "ticket_used")["ticketIds"] == [used["ticketId"]]
