@@ -1409,6 +1409,13 @@ paths:
             application/json:
               schema: {$ref: "#/components/schemas/ReceivedTransfer"}
         "400": {$ref: "#/components/responses/InvalidJson"}
+        "403":
+          description: "`barred`: staff have barred the friend's address."
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {const: barred}}
         "404": {$ref: "#/components/responses/NotFound"}
         "409":
           description: |

@@ -45,6 +45,7 @@ static const struct statement decline_transfer = {"decline_transfer",
                                                   .sql = "SELECT * FROM decline_transfer($1, $2)"};
 
 static const struct refusal refusals[] = {
+    BARRED_REFUSAL,
     NOTHING_TO_RETURN_REFUSAL,
     {"no_transfer", 404, "not_found", NULL,
      "No transfer has this token. Check that the mail's link was copied whole."},

@@ -9,6 +9,7 @@ import pytest
 from harness import race, unique, wait_until
 from harness.office import Office
 from harness.sale import NO_QUEUE, PRICE, WAITING_REQUESTS
+from harness.transfers import Friend
 
 
 @pytest.fixture
@@ -108,6 +109,24 @@ def test_a_bar_binds_only_whom_and_where_it_says_until_it_is_lifted(
     member.delete(f"/admin/bars/{on_tour['id']}").expect(204)
     second.ask(tout, quantity=1).expect(201)
     sale.ask(tout, quantity=1).expect(403, "barred")
+
+
+def test_given_tickets_die_unless_kept_and_a_barred_address_accepts_none(sale, bar, stack, api):
+    tout = sale.buyer()
+    order = sale.signed(buy(sale, tout, quantity=3))
+    buyer, accomplice = (Friend(stack, api, order, each) for each in order["tickets"][:2])
+    buyer.accept().expect(200)
+
+    bar(sale, email=accomplice.email.replace("@", "+1@")).expect(200)
+    accomplice.accept().expect(403, "barred")
+    kept = bar(sale, customerId=tout.id, keepGiven=True).expect(200)
+    assert (kept["tickets"], kept["givenTickets"]) == (2, 0)
+    [ticket] = buyer.tickets()
+    assert ticket["status"] == "valid"
+    done = bar(sale, customerId=tout.id).expect(200)
+
+    assert (done["givenTickets"], done["refunds"][0]["amount"]) == (1, PRICE)
+    assert sale.scan(ticket["code"]) == "void"
 
 
 def test_a_hold_in_flight_is_waited_for_and_ended(sale, bar, db):

@@ -1,8 +1,8 @@
 -- The friend accepts: the offered tickets die, and their lines get new ones that the friend holds.
 -- A repeat changes nothing. `p_names` has a name for each ticket, in the order of their lines.
 --
--- outcome: accepted (body: the friend's view), no_transfer, transfer_ended (body: its status), or
--- names_needed (body: how many).
+-- outcome: accepted (body: the friend's view), no_transfer, transfer_ended (body: its status),
+-- barred, or names_needed (body: how many).
 CREATE OR REPLACE FUNCTION accept_transfer(
     p_token text, p_names json, p_language text, p_request_id text,
     OUT outcome text, OUT body json)
@@ -10,6 +10,9 @@ LANGUAGE plpgsql
 SET enable_seqscan = off
 AS $$
 DECLARE
+    barred constant boolean := (SELECT is_barred(o.event_key, NULL, t.email)
+                                FROM transfers t JOIN orders o ON o.id = t.order_id
+                                WHERE token = p_token);
     transfer constant transfers := lock_transfer(p_token);
     the_order orders;
     lines integer[];
@@ -33,7 +36,10 @@ BEGIN
         RETURN;
     END IF;
 
-    IF state = 'offered' THEN
+    IF state = 'offered' AND barred THEN
+        outcome := 'barred';
+        RETURN;
+    ELSIF state = 'offered' THEN
         SELECT settings #> '{names,required}' = 'true' INTO needs_names
         FROM events
         WHERE key = the_order.event_key;
