@@ -7476,7 +7476,7 @@ components:
         names: {$ref: "#/components/schemas/NameSettings"}
         resaleNotice:
           description: |
-            The seller's ban on resale, on one line of up to 800 bytes a language. It is shown before
+            The seller's ban on resale, on one line of up to 400 bytes a language. It is shown before
             payment and printed with each ticket.
           oneOf: [$ref: "#/components/schemas/Words", type: "null"]
         codesAt:

@@ -28,7 +28,7 @@ static const struct type_style venue = {10, .colour = WHITE};
 static const struct type_style label = {9, .colour = GREY};
 static const struct type_style value = {19, NAVY, .bold = true};
 static const struct type_style holder = {16, NAVY, true, PANGO_ALIGN_CENTER};
-static const struct type_style notice = {8, NAVY, .alignment = PANGO_ALIGN_CENTER};
+static const struct type_style notice = {8.4, NAVY, .alignment = PANGO_ALIGN_CENTER};
 static const struct type_style instruction = {9, NAVY, .alignment = PANGO_ALIGN_CENTER};
 static const struct type_style small_print = {7.5, GREY, .alignment = PANGO_ALIGN_CENTER};
 

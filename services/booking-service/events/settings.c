@@ -6,7 +6,7 @@
 #define MAX_LINE_SIZE 400
 #define MAX_DESCRIPTION_SIZE 4000 /* every fan downloads it, in every language */
 #define MAX_TERMS_SIZE 20000
-#define MAX_NOTICE_SIZE 800 /* it must fit on a ticket */
+#define MAX_NOTICE_SIZE 400 /* it must fit on a ticket */
 #define MAX_HOURS_BEFORE 8760
 #define MAX_GRACE_MINUTES 1440 /* door_list.sql relies on this */
 

@@ -135,11 +135,17 @@ static const struct column transfer_columns[] = {
 };
 
 static const struct column place_columns[] = {
-    {"REFERENCE", "reference", CELL_TEXT}, {"TICKET", "ticketId", CELL_TEXT},
-    {"STATUS", "status", CELL_TEXT},       {"SECTION", "section", CELL_TEXT},
-    {"SEAT", "seat", CELL_TEXT},           {"SLOT", "slot", CELL_TEXT},
-    {"TIER", "tier", CELL_TEXT},           {"PRICE", "price", CELL_MONEY},
-    {"USED", "usedAt", CELL_TEXT},         {0},
+    {"REFERENCE", "reference", CELL_TEXT},
+    {"TICKET", "ticketId", CELL_TEXT},
+    {"STATUS", "status", CELL_TEXT},
+    {"SECTION", "section", CELL_TEXT},
+    {"SEAT", "seat", CELL_TEXT},
+    {"SLOT", "slot", CELL_TEXT},
+    {"TIER", "tier", CELL_TEXT},
+    {"PRICE", "price", CELL_MONEY},
+    {"USED", "usedAt", CELL_TEXT},
+    {"NAME", "name", CELL_TEXT},
+    {0},
 };
 
 static const struct column part_columns[] = {
@@ -186,6 +192,7 @@ static const json_t *places_of(struct arena *arena, const json_t *order)
     json_array_foreach (places, index, place) {
         json_object_update(place, json_array_get(json_object_get(order, "tickets"), index));
         json_object_set(place, "currency", json_object_get(order, "currency"));
+        json_object_set(place, "name", json_array_get(json_object_get(order, "names"), index));
     }
     return places;
 }

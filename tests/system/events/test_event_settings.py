@@ -150,7 +150,7 @@ def test_a_change_reaches_another_replica(stack, new_sale):
         ({"transfers": {"until": "soon"}}, "transfers.until"),
         ({"exchanges": {"untilHoursBefore": -1}}, "exchanges.untilHoursBefore"),
         ({"names": {"require": True}}, "names.require"),
-        ({"resaleNotice": "x" * 801}, "resaleNotice"),
+        ({"resaleNotice": "x" * 401}, "resaleNotice"),
         ({"codesAt": "2037-03-01T10:00:00Z", "codesHoursBefore": 2}, "codesAt"),
         ({"codesAt": "2037-03-01T10:00:01Z", "startsAt": "2037-03-01T10:00:00Z"}, "codesAt"),
         ({"queue": False}, "queue"),

@@ -69,6 +69,33 @@ def test_names_and_the_notice_are_wherever_the_ticket_is(stack, admin, sale, buy
     assert "name" not in scan(admin, sale, order["tickets"][1])
 
 
+@pytest.mark.parametrize("language", ["en", "ja"])
+def test_the_longest_notice_is_printed_whole(api, sale, buy, language):
+    notice = ("Resale without the organiser's consent is banned. " * 8)[:396] + " END"
+    sale.patch(resaleNotice=notice).expect(200)
+    order = buy("Ada", language=language)
+
+    headers = {"X-Order-Key": order["orderKey"]}
+    [page] = text_in(api.get(f"/orders/{order['orderId']}/tickets.pdf", headers=headers).body)
+
+    assert " ".join(notice.split()) in page
+
+
+def test_onsalectl_sets_the_rules_and_renames_a_ticket(stack, admin, sale, buy):
+    order = buy("Ada", "Bo")
+    flags = ["--no-transfers", "--codes-before", "3", "--resale-notice", "Nein", "--language", "de"]
+
+    assert stack.onsalectl("event", "update", sale.id, *flags).returncode == 0
+    shown = stack.onsalectl(
+        "order", "rename", order["reference"], "--ticket", "2", "--name", "Cyrus"
+    )
+
+    assert "Cyrus" in shown.stdout and sale.read(order)["names"] == ["Ada", "Cyrus"]
+    event = admin.get(sale.admin_path).expect(200)
+    assert (event["transfers"]["enabled"], event["codesHoursBefore"]) == (False, 3)
+    assert event["resaleNotice"] == NOTICE | {"de": "Nein"}
+
+
 def test_a_missing_name_stops_the_checkout_but_never_a_payment(api, admin, sale, name):
     sale.patch(transfers={"enabled": False}).expect(200)
     order = sale.ask(seats=["A-1", "A-2", "A-3"]).expect(201)
