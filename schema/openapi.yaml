@@ -2944,6 +2944,7 @@ paths:
                 refundUsed: {type: boolean, default: true, description: Whether tickets that have been used are refunded too.}
                 maxAmount: {$ref: "#/components/schemas/Money", description: Nothing is cancelled if the refunds would come to more.}
                 dryRun: {type: boolean, default: false}
+                previewLanguage: {$ref: "#/components/schemas/PreviewLanguage"}
             example: {message: The singer is ill.}
       responses:
         "200":
@@ -2954,6 +2955,7 @@ paths:
             application/json:
               schema:
                 type: object
+                $ref: "#/components/schemas/MailPreview"
                 required: [orders, tickets, usedTickets, amount, amountByHand, currency, holds, invoices]
                 properties:
                   orders: {$ref: "#/components/schemas/Count"}
@@ -3094,6 +3096,7 @@ paths:
                 doorsAt: {type: string, format: date-time}
                 endsAt: {type: string, format: date-time}
                 dryRun: {type: boolean, default: false}
+                previewLanguage: {$ref: "#/components/schemas/PreviewLanguage"}
       responses:
         "200":
           description: What a dry run would do. `amount` is what all the valid tickets are worth.
@@ -3101,6 +3104,7 @@ paths:
             application/json:
               schema:
                 type: object
+                $ref: "#/components/schemas/MailPreview"
                 required: [orders, tickets, amount, currency, startsAt, formerStartsAt, refundsUntil,
                            moved, readmitted]
         "202":
@@ -6980,7 +6984,7 @@ components:
               ticketIds: {type: array, items: {type: string}}
               cause:
                 description: A refund by the operator or the buyer, a voiding with no payout, or a reversal.
-                enum: [operator, buyer, voided, reversed]
+                enum: [operator, buyer, event_cancelled, voided, reversed]
               reason: {type: [string, "null"], description: The operator's words.}
               voidedAt: {$ref: "#/components/schemas/Time"}
         mails:

@@ -1,7 +1,9 @@
 // What differs between an announcement, a postponement and a cancellation, for telling.js.
+import { now } from "../assets/core/api.js";
 import { check, h } from "../assets/core/dom.js";
 import { count, dateTime, money } from "../assets/core/format.js";
 import { editor, time, translated } from "./settings-controls.js";
+import { Refusal } from "./widgets.js";
 import { entryOf, say, t } from "./words.js";
 
 /** @typedef {import("./owners.js").Owner} Owner */
@@ -45,14 +47,30 @@ export const announcing = (event) => ({
   effects: () => [],
 });
 
+/**
+ * The likely slips are caught here, in the reader's language.
+ * @param {Owner} event
+ */
+function newDates(event) {
+  const controls = { startsAt: time, doorsAt: time, refundsUntil: time };
+  const dates = namedFields(event, controls, ["startsAt", "refundsUntil"]);
+  function read() {
+    const given = dates.read();
+    for (const name of Object.keys(controls)) {
+      const moment = Date.parse(given[name]);
+      if (name !== "doorsAt" && moment <= now()) throw new Refusal(t.telling.isPast, name);
+      if (moment > Date.parse(given.startsAt)) throw new Refusal(t.telling.afterStart, name);
+    }
+    return given;
+  }
+  return { ...dates, read };
+}
+
 /** @type {(event: Owner) => Step} */
 export const postponing = (event) => ({
   kind: "postpone",
   route: "postpone",
-  ...namedFields(event, { startsAt: time, doorsAt: time, refundsUntil: time }, [
-    "startsAt",
-    "refundsUntil",
-  ]),
+  ...newDates(event),
   effects({ startsAt, refundsUntil, moved, amount, currency, readmitted }) {
     const when = (/** @type {string} */ moment) => dateTime(moment, event.timeZone);
     const sum = money(amount, currency);

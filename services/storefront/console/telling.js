@@ -218,7 +218,9 @@ function changeRow(event, change) {
     kind === "postpone" && say(t.telling.newStart, { time: when(change.startsAt, event) }),
     kind === "cancel" && say(t.telling.refunds, { sum: money(amount, currency) }),
     change.state === "running"
-      ? stack(
+      ? h(
+          "div",
+          {},
           h("meter", { value: ordersDone, max: orders, "aria-label": progress }),
           h("p", {}, progress),
         )

@@ -14,7 +14,6 @@ DECLARE
     samples uuid[];
     sample orders;
     change changes;
-    began timestamptz;
 BEGIN
     SELECT jsonb_build_object(
                'recipients', count(DISTINCT lower(address)) FILTER (WHERE is_real(event)),
@@ -58,14 +57,15 @@ BEGIN
             UPDATE pools SET cancelled_by = change.id
             WHERE key = sample.pool_key AND is_slot AND p_kind = 'cancel';
 
-            PERFORM owe_mails(sample.id, NULL); -- those that it was owed anyway
-            began := clock_timestamp();
             EXECUTE format('SELECT %I($1, $2, NULL)', p_kind || '_order') USING change, sample;
-            PERFORM owe_mails(sample.id, NULL);
-            contents := mail_contents((SELECT mails FROM mails
-                                       WHERE order_id = sample.id AND created_at >= began
-                                       ORDER BY transfer_id NULLS FIRST
-                                       LIMIT 1));
+            SELECT mail_contents(mail) INTO contents
+            FROM (SELECT mails FROM mails
+                  WHERE order_id = sample.id
+                    AND (about = change.id OR about IN (SELECT id FROM refunds
+                                                        WHERE order_id = sample.id::text
+                                                          AND change_id = change.id))
+                  ORDER BY transfer_id NULLS FIRST
+                  LIMIT 1) owed (mail);
         END IF;
         RAISE SQLSTATE 'UNDO0';
     EXCEPTION WHEN SQLSTATE 'UNDO0' THEN -- which leaves the variables as they are
