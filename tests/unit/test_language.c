@@ -8,7 +8,7 @@
 #include "services/email-service/mail.h"
 #include "tests/unit/unit.h"
 
-static char english[32768];
+static char english[1 << 20];
 
 const struct embedded_file catalogues[] = {
     {"en.json", .text = english},
@@ -187,7 +187,7 @@ int main(void)
     g_autofree char *text = NULL;
 
     ASSERT(g_file_get_contents("services/storefront/assets/locales/en.json", &text, NULL, NULL));
-    g_strlcpy(english, text, sizeof english);
+    ASSERT(g_strlcpy(english, text, sizeof english) < sizeof english);
     public_url_setting.text = "";
     arena = arena_create();
     return cmocka_run_group_tests(tests, NULL, NULL);
