@@ -6810,6 +6810,7 @@ components:
         eventId: {$ref: "#/components/schemas/EventId"}
         status: {$ref: "#/components/schemas/TransferStatus"}
         until: {$ref: "#/components/schemas/TimeOrNull", description: When an open offer lapses.}
+        cancelled: {$ref: "#/components/schemas/Cancellation"}
         needsNames: {type: boolean, description: Whether accepting takes a name for each ticket.}
         mayName:
           description: The indexes of the `items` whose names can be changed now, and until when.
@@ -6994,6 +6995,7 @@ components:
             additionalProperties: false
             required: [kind, status, sentAt]
             properties:
+              transferId: {type: string, description: Only if it is for that transfer's friend.}
               kind: {type: string, description: "Such as `tickets`, `refund` or `announcement`."}
               status: {enum: [due, sent, parked, dropped]}
               sentAt: {$ref: "#/components/schemas/TimeOrNull"}

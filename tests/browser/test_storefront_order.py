@@ -12,7 +12,7 @@ from harness.sale import NO_QUEUE
 
 def set_address(page, summary, address):
     page.get_by_text(summary, exact=True).click()
-    page.get_by_label("Email").fill(address)
+    page.get_by_label("Email for your tickets").fill(address)
     press(page, "Use this address")
 
 

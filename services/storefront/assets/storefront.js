@@ -18,6 +18,7 @@ const query = new URLSearchParams(location.search);
 const kind = /** @type {(keyof PAGES)[]} */ (Object.keys(PAGES)).find((it) => query.get(it));
 const pageId = query.get(kind ?? "") ?? "";
 const isMine = query.has("tickets");
+const friend = () => styled("buying", import("./screens/friend.js"), loadAllWords());
 const listing = () => styled("about", import("./screens/events.js"), loadAllWords());
 const mine = () => styled("about", import("./screens/mine.js"), loadAllWords());
 
@@ -29,6 +30,8 @@ function followLink() {
   const [tourId, address] = [recall(`tourOf:${pageId}`), fragment.get("return")];
   if (token) fan.signIn(token, tourId ?? pageId);
   if (!kind) return;
+  const transfer = fragment.get("transfer");
+  if (transfer) history.replaceState({ id: transfer, transfer }, "");
   // In the address bar, it outlasts a reload and is this tab's own, whatever becomes of storage.
   if (address) history.replaceState(null, "", `#return=${encodeURIComponent(address)}`);
   // It is kept apart from any account, since the fan may yet sign in.
@@ -66,6 +69,7 @@ function whoIsHere() {
 /** @returns {Page | undefined} nothing while its code is on its way */
 function currentPage() {
   if (!kind) return { screen: isMine ? lazily(mine)?.myTickets() : lazily(listing)?.listEvents() };
+  if (history.state?.transfer) return lazily(friend)?.page(history.state.transfer);
   const module = lazily(/** @type {typeof PAGES.event} */ (PAGES[kind]));
   if (!module) return;
   const isId = ID.test(pageId);

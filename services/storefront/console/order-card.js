@@ -9,6 +9,7 @@ import { savePdf } from "./office-sales.js";
 import { buyerOf, entries, entry, isErased, joined, reporter, when } from "./order-lists.js";
 import { paymentRow, refundRow, reversalRow } from "./order-money.js";
 import { isValid, tickets } from "./order-tickets.js";
+import { transfers } from "./order-transfers.js";
 import { may, withKey } from "./session.js";
 import { confirmFirst, keepFresh, pane, panes, Refusal, totals } from "./widgets.js";
 import { entryOf, say, staffName, t } from "./words.js";
@@ -161,7 +162,7 @@ function buyer(card) {
         "div",
         { class: "row" },
         orderKey &&
-          order.tickets.some(isValid) &&
+          order.tickets.some((/** @type {Row} */ it) => isValid(it) && !it.transferId) &&
           act(t.order.downloadTickets, () => savePdf(/** @type {Order} */ (card.order), "tickets")),
         orderKey &&
           receipt &&
@@ -210,8 +211,13 @@ function mail(card) {
   function show(order) {
     const rows = order.mails.map((/** @type {Row} */ it) => {
       const time = it.sentAt ? when(it.sentAt, order) : "";
+      const friend = order.transfers?.find(
+        (/** @type {Row} */ of) => of.transferId === it.transferId,
+      );
       const state = say(entryOf(t.order.mailStates, it.status), { time });
-      return entry(it.kind, entryOf(t.order.mailKinds, it.kind) ?? t.order.mail, [state]);
+      return entry(it.kind, entryOf(t.order.mailKinds, it.kind) ?? t.order.mail, [
+        joined(state, friend?.email),
+      ]);
     });
     const count = order.replacedTickets.length;
     patch(
@@ -264,7 +270,7 @@ export async function orderCard(orderId, signal) {
   const history = historyPane({ order: card.order.orderId }, signal);
   const first = card.order.payment === "invoice" ? [invoice] : [];
   const columns = [
-    [...first, tickets, payments],
+    [...first, tickets, transfers, payments],
     [buyer, mail, scans],
   ].map((parts) => parts.map((part) => part(card)));
   const head = h("div");

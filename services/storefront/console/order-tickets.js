@@ -34,6 +34,7 @@ function ticketState(order, ticket) {
     ticket.reference,
     voided ? entryOf(t.order.voidedAs, ticket.voidedAs) : !ticket.usedAt && t.order.valid,
     ticket.usedAt && say(t.order.usedAt, { time: when(ticket.usedAt, order) }),
+    ticket.transferId && t.transfers.held,
     voided?.reason,
   );
 }

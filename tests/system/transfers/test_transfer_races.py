@@ -7,6 +7,8 @@ from harness.mail import buy
 from harness.sale import NO_QUEUE, WAITING_REQUESTS
 from harness.transfers import Friend, offer, withdraw
 
+COUNT_TICKETS = """
+    SELECT count(*) FILTER (WHERE status = 'valid'), count(*) FROM tickets WHERE order_id = %s"""
 LOCK_ORDER = "SELECT FROM orders WHERE id = %s FOR NO KEY UPDATE"
 LOCK_LAST_TICKET = (
     "SELECT FROM tickets WHERE order_id = %s ORDER BY line DESC LIMIT 1 FOR NO KEY UPDATE"
@@ -61,11 +63,10 @@ def test_an_acceptance_races_the_door_a_refund_and_the_buyer(stack, api, db, new
         calls = {call.__name__: call for call in (accept, accept_again, scan, refund, take_back)}
         lock = LOCK_ORDER if names[0] == "take_back" else LOCK_LAST_TICKET
         answers = meet(db, lock, order, [calls[name] for name in names])
-        valid = "SELECT count(*) FILTER (WHERE status = 'valid'), count(*) FROM tickets WHERE order_id = %s"
         return (
             *answers,
             friend.get().json["status"],
-            db.execute(valid, [order["orderId"]]).fetchone(),
+            db.execute(COUNT_TICKETS, [order["orderId"]]).fetchone(),
         )
 
     assert race("scan", "accept") == ("admitted", 409, "lapsed", (2, 2))

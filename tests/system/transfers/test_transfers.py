@@ -5,9 +5,10 @@ import subprocess
 import pytest
 
 from harness import unique, wait_until
-from harness.door import Device
+from harness.door import Device, move_slot
 from harness.mail import Inbox, body_of, buy, codes_in, pdf_of, text_in
-from harness.sale import NO_QUEUE, PRICE
+from harness.reversals import Purchase
+from harness.sale import NO_QUEUE, PRICE, SLOT
 from harness.transfers import Friend, offer, withdraw
 
 PAST = "2020-01-01T00:00:00Z"
@@ -228,7 +229,7 @@ def test_a_friend_gives_names_and_waits_for_held_codes(stack, api, db, sale, ord
 
     for names in (None, ["Grace"]):
         assert friend.accept(names=names).expect(422, "names_needed")["count"] == 2
-    assert friend.accept(names=["Grace", " "]).expect(422)["field"] == "names"
+    assert friend.accept(names=["Grace", " "]).expect(422)["field"] == "names[1]"
     friend.accept(names=["Grace", "Linus"]).expect(200)
     signed = "SELECT FROM tickets WHERE transfer_id = %s AND code IS NOT NULL"
     wait_until(lambda: db.execute(signed, [friend.id]).rowcount == 2)
@@ -267,3 +268,22 @@ def test_erasing_one_holder_leaves_the_others_their_tickets(stack, api, admin, d
     stays.accept(names=["Linus"]).expect(200)
     assert codes_in(pdf_of(stays.mails(2)[1])) == [stays.tickets()[0]["code"]]
     sale.assert_sound(applied=1)
+
+
+def test_a_visit_changes_hands_until_its_last_entry(stack, api, admin, db, new_sale):
+    sale = new_sale(seats=0, queue=NO_QUEUE)
+    sale.add_slots()
+    purchase = Purchase(admin, sale, sale.ask(slot=SLOT, tiers={"adult": 2}).expect(201))
+    purchase.notice()
+    order = sale.signed(purchase.order)
+    prompt, late = (Friend(stack, api, order, ticket) for ticket in order["tickets"])
+    assert prompt.accept().expect(200)["items"][0]["slot"] == SLOT
+    prompt.mails(2)
+
+    move_slot(db, order, minutes_ago=24 * 60)
+    assert late.accept().expect(409)["transferStatus"] == "lapsed"
+
+    # The buyer has no address, and takes the money back: the friend must still hear of it.
+    purchase.notice("reversed")
+    assert "no longer valid" in prompt.mails(3)[2]["Subject"]
+    assert sale.audit()["problems"] == []

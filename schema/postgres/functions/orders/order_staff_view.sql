@@ -51,8 +51,9 @@ LANGUAGE sql AS $$
                                AND (SELECT blocked FROM places WHERE key = place_key)
                              ORDER BY line),
         'scans', order_scans(the_order.id),
-        'mails', ARRAY(SELECT json_build_object('kind', kind, 'status', status,
-                                                'sentAt', rfc3339(sent_at))
+        'mails', ARRAY(SELECT jsonb_build_object('kind', kind, 'status', status,
+                                                 'sentAt', rfc3339(sent_at))
+                              || jsonb_strip_nulls(jsonb_build_object('transferId', transfer_id))
                        FROM mails
                        WHERE order_id = the_order.id
                        ORDER BY created_at)))::json

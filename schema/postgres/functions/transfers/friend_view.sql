@@ -23,6 +23,7 @@ BEGIN
             'until', CASE WHEN state = 'offered' THEN transfer_terms(the_order, event) -> 'until' END,
             'needsNames', (event.settings #> '{names,required}' = 'true') IS TRUE,
             'mayName', CASE WHEN state = 'accepted' THEN naming_terms(the_order, event, transfer.id) END,
+            'cancelled', cancellation_json(cancellation_of(event.key, the_order.pool_key)),
             'codesAt', rfc3339(codes_at),
             'announcements', CASE WHEN bool_or(t.status = 'valid') AND state = 'accepted'
                                   THEN announcements_of(the_order) END,

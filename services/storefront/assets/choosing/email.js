@@ -3,10 +3,10 @@ import { field, h } from "../core/dom.js";
 import { words } from "../core/words.js";
 
 /** @param {Record<string, unknown>} attributes */
-export function emailField(attributes) {
+export function emailField(attributes, label = words.email) {
   const usual = { name: "email", inputmode: "email", autocomplete: "email", maxlength: 254 };
   return field(
-    words.email,
+    label,
     h("input", { ...usual, autocapitalize: "off", spellcheck: "false", ...attributes }),
   );
 }

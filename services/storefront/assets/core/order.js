@@ -97,11 +97,14 @@ function nextReadIn(event, order) {
   if (status === "PENDING")
     return isPast(expiresAt) ? 500 : wentToPay(event, orderId) ? 1500 : 5000;
   if (status !== "PAID") return mayBePaid(order) ? 3000 : 60_000;
-  const unused = tickets.filter((ticket) => ticket.status === "valid" && !ticket.usedAt);
+  const unused = tickets.filter((it) => it.status === "valid" && !it.usedAt && !it.transferId);
   // The whole hall's codes come at one moment, so the pages do not all ask at that moment.
   if (order.codesAt) return isPast(order.codesAt) ? 2000 + Math.random() * 20_000 : 60_000;
   // Signing may be down for long, for every buyer at once.
   if (unused.some(({ code }) => !code)) return isPast(expiresAt) ? 15_000 : 2000;
+  // A friend who stands beside the buyer accepts at once, and the buyer's codes then die.
+  const isNew = (/** @type {Transfer} */ it) => !isPast(Date.parse(it.changedAt) + 600_000);
+  if (order.transfers?.some((it) => it.status === "offered" && isNew(it))) return 5000;
   // A slot's id is a local time, so its whole day counts.
   const [start, margin] = items[0].slot
     ? [`${items[0].slot}Z`, 5 * DOORS_OPEN_MS]

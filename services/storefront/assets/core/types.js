@@ -113,7 +113,7 @@
  *   number: string | null, slot: string | null, tier: string | null, tierName: string | null,
  *   price: number, faceValue: number, discount: number, fee: number, tax: number}} Item
  * @typedef {{ticketId: string, reference: string, status: string, code: string | null,
- *   usedAt: string | null,
+ *   usedAt: string | null, transferId?: string | null,
  *   voidedAs: "refunded" | "reversed" | "cancelled" | null}} Ticket
  *
  * @typedef {object} Receipt
@@ -126,6 +126,9 @@
  * @property {number} net
  *
  * @typedef {{at: string, subject: Words | null, message: Words}} Announcement
+ *
+ * @typedef {{transferId: string, status: string, email: string | null, references: string[],
+ *   changedAt: string}} Transfer
  *
  * @typedef {object} Order
  * @property {Announcement[]} [announcements]
@@ -145,6 +148,7 @@
  * @property {string | null} email
  * @property {Item[]} items
  * @property {Ticket[]} tickets
+ * @property {Transfer[]} [transfers] once it is paid
  * @property {Record<string, {until: string | null} & Record<string, any>>} [may] once it is paid
  * @property {(string | null)[]} [names] of each item
  * @property {string} [codesAt] while the codes are held back

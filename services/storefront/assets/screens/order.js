@@ -3,6 +3,7 @@ import { aboveTickets, belowTickets } from "../after/extras.js";
 import { reminderCard } from "../after/reminder.js";
 import { codesLater, conditionsOfSale, nameAndPay, ticketPrint } from "../after/names.js";
 import { calendarButton } from "../after/calendar.js";
+import { givenTo } from "../after/transfer.js";
 import { addressFrom, emailField } from "../choosing/email.js";
 import { placeName } from "../choosing/place-name.js";
 import { button, form, h, notice } from "../core/dom.js";
@@ -33,8 +34,14 @@ function actionButton(label, style, action, warning) {
 }
 
 /** Where the tickets go, and the buyer's way to mend that. @type {View} */
-function address(event, { orderId, email, status, payment }) {
+function address(event, { orderId, email, status, payment, may }) {
   if (payment && !email) return [];
+  const isFixed = status === "PAID" && !may?.changeEmail;
+  const whyNot = payment
+    ? words.office.address
+    : isFixed
+      ? words.transfer.staffOnly
+      : words.buyerOnly;
   const change = form(
     words.saveEmail,
     (fields) =>
@@ -54,9 +61,7 @@ function address(event, { orderId, email, status, payment }) {
       "details",
       { "data-key": `address ${email}` }, // so that it closes once the address has changed
       h("summary", {}, email ? words.changeEmail : words.addEmail),
-      ownersJwt(event) && !payment
-        ? change
-        : h("p", {}, payment ? words.office.address : words.buyerOnly),
+      ownersJwt(event) && !payment && !isFixed ? change : h("p", {}, whyNot),
     ),
   ];
 }
@@ -138,21 +143,27 @@ function invoiced(event, order) {
   ];
 }
 
-/** @type {View} */
-function ticketCards(event, { orderId, names, codesAt, items, tickets }) {
-  return tickets.map(({ ticketId, reference, status, code, usedAt, voidedAs }, nth) => {
+/**
+ * @param {SaleEvent} event
+ * @param {Pick<Order, "items" | "tickets" | "names" | "transfers"> & {codesAt?: string | null}} held
+ * @param {(path: string, options: import("../core/api.js").Call) => Promise<any>} ask as their holder
+ */
+export function ticketCards(event, { names, codesAt, items, tickets, transfers }, ask) {
+  return tickets.map(({ ticketId, reference, status, code, usedAt, voidedAs, transferId }, nth) => {
     const name = placeName(items[nth]);
     const path = `/tickets/${ticketId}/qr.svg`;
     async function read() {
-      const picture = await codePicture(String(code), () =>
-        orders.askOrder(event, orderId, path, { wantsFile: true }),
-      );
+      const picture = await codePicture(String(code), () => ask(path, { wantsFile: true }));
       return h("img", {
         src: URL.createObjectURL(picture),
         alt: say(words.qrCode, { place: name }),
       });
     }
     const image = code && status === "valid" && watch(path, read).data;
+    const whyNoCode =
+      (voidedAs && words.voided[voidedAs]) ||
+      (transferId && givenTo(transfers, transferId)) ||
+      (codesAt ? codesLater(event, codesAt) : words.preparing);
     const stamp =
       usedAt &&
       say(words.used, {
@@ -160,19 +171,12 @@ function ticketCards(event, { orderId, names, codesAt, items, tickets }) {
       });
     return h(
       "section",
-      { class: stamp ? "card ticket used" : "card ticket", "data-key": `ticket ${nth}` },
+      {
+        class: stamp || transferId ? "card ticket used" : "card ticket",
+        "data-key": `ticket ${nth}`,
+      },
       h("h3", {}, name),
-      image
-        ? keep(`code-${nth}`, image)
-        : h(
-            "div",
-            { class: "soft" },
-            voidedAs
-              ? words.voided[voidedAs]
-              : codesAt
-                ? codesLater(event, codesAt)
-                : words.preparing,
-          ),
+      image ? keep(`code-${nth}`, image) : h("div", { class: "soft" }, whyNoCode),
       h(
         "p",
         { class: "soft" },
@@ -180,24 +184,31 @@ function ticketCards(event, { orderId, names, codesAt, items, tickets }) {
         ` · ${reference}`,
         stamp && h("strong", {}, ` · ${stamp}`),
       ),
-      ...(status === "valid" ? ticketPrint(event, names?.[nth]) : []),
+      ...(status === "valid" && !transferId ? ticketPrint(event, names?.[nth]) : []),
     );
   });
 }
 
 /** @type {View} */
+function ownCards(event, order) {
+  return ticketCards(event, order, (...it) => orders.askOrder(event, order.orderId, ...it));
+}
+
+/** @type {View} */
 function paid(event, order) {
-  const isReady = order.tickets.every(({ status, code }) => code || status === "void");
+  const own = order.tickets.filter(({ status, transferId }) => status === "valid" && !transferId);
+  const isReady = own.length > 0 && own.every(({ code }) => code);
   return [
     ...aboveTickets(event, order),
     card(
-      words.going,
-      h("p", {}, order.codesAt ? codesLater(event, order.codesAt) : words.showAtDoor),
+      own.length ? words.going : words.transfer.allGiven,
+      own.length > 0 &&
+        h("p", {}, order.codesAt ? codesLater(event, order.codesAt) : words.showAtDoor),
       ...address(event, order),
       ...(isReady ? pdfButton(event, order, "tickets", words.downloadPdf) : []),
       calendarButton(event, order.orderId, order.items[0].slot),
     ),
-    ...ticketCards(event, order),
+    ...ownCards(event, order),
     copyStatus(event, order.orderId),
     ...belowTickets(event, order),
     card(
@@ -247,7 +258,7 @@ function ended(event, order) {
       ...particulars(event, order),
       again,
     ),
-    ...(isMixed ? ticketCards(event, order) : []),
+    ...(isMixed ? ownCards(event, order) : []),
   ];
 }
 
