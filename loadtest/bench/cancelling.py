@@ -1,9 +1,9 @@
 """Cancelling 20,000 orders, with a kill in the middle, and another event's sale beside it.
 
 The orders are bought over HTTP, as in selling.py. The relay, Kafka, ticket-service and the mail run
-throughout. The other sale's rounds follow one another with no pause, before the cancellation, during
-it and after it. The baseline is the mean of before and after. With --seconds=1 the run is a tenth
-of the size, to try it out.
+throughout. The other sale's rounds follow one another with no pause, before the cancellation,
+during it and after it. The baseline is the mean of before and after. With --seconds=1 the run is a
+tenth of the size, to try it out.
 """
 
 import json
