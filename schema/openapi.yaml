@@ -1550,6 +1550,114 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /orders/{id}/exchange:
+    parameters: [$ref: "#/components/parameters/OrderId"]
+    post:
+      tags: [Buying]
+      operationId: exchangeOrder
+      summary: Move a timed-entry order to another slot
+      description: |
+        All the order's valid tickets move, priced as they would be today, with its tiers, its code
+        and its rate of tax. It keeps its id, key and reference, and gets new tickets. The order's
+        `may.exchange` has `until`, any `obstacle` (one of the codes below), and the
+        `pendingOrderId` of a difference that waits to be paid.
+
+        A slot that costs the same or less is changed at once, and any difference is refunded. For a
+        dearer one the answer is a `PENDING` order for the difference, which holds the new places.
+        Pay or release it as any order. It replaces an earlier one. If the order has changed by the
+        time that it is paid, the payment is refunded with the reason `order_changed`.
+
+        Where the event has a waiting room, send a running turn's `accessToken` as `X-Queue-Token`.
+        A `dryRun` needs none, and does not check that there is room.
+      security: [customer: [], orderKey: []]
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: |
+            Scoped to the order. Without one a repeat is harmless too, unless the order has moved
+            again meanwhile.
+          schema: {type: string, minLength: 1, maxLength: 255}
+        - {name: X-Queue-Token, in: header, schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [slot]
+              properties:
+                slot: {$ref: "#/components/schemas/SlotId"}
+                dryRun: {type: boolean, default: false, description: Only says what it would cost.}
+                expectedDifference:
+                  description: Nothing is changed if the difference is another.
+                  type: integer
+      responses:
+        "200":
+          description: The order in its new slot or, for a `dryRun`, the quote.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - $ref: "#/components/schemas/Order"
+                  - type: object
+                    additionalProperties: false
+                    required: [slot, difference, currency, items]
+                    properties:
+                      slot: {$ref: "#/components/schemas/SlotId"}
+                      difference: {type: integer, description: Below 0 if it would be refunded.}
+                      currency: {$ref: "#/components/schemas/Currency"}
+                      items: {$ref: "#/components/schemas/OrderFacts/properties/items"}
+        "201": {$ref: "#/components/responses/Order"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "403":
+          description: |
+            - `not_admitted`: it needs a running turn that has served no other buyer's change.
+            - `barred`: the buyer may not buy for this event.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [not_admitted, barred]}}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `exchanges_closed`: the event allows no change, or its deadline has passed.
+            - `not_timed_entry`, `order_not_paid`, `ticket_used`, `event_cancelled`: it cannot move.
+            - `office_order`, `ticket_transferred`, `payment_reversed`, `too_many_exchanges`: only
+              staff can move it.
+            - `not_on_sale`, `not_enough_places`, `tier_not_offered`: the slot cannot take the party.
+            - `price_changed`: it costs `difference`, which is not `expectedDifference`.
+            - `hold_allowance_spent`: unpaid changes have held places for too long. Ask after `until`.
+            - `same_slot`: a `dryRun` named the order's own slot.
+          content:
+            application/problem+json:
+              schema:
+                type: object
+                required: [type, title, status, code, detail]
+                properties:
+                  code:
+                    enum: [exchanges_closed, not_timed_entry, order_not_paid, ticket_used,
+                           event_cancelled, office_order, ticket_transferred, payment_reversed,
+                           too_many_exchanges, not_on_sale, not_enough_places, tier_not_offered,
+                           price_changed, hold_allowance_spent, same_slot]
+                  difference: {type: integer}
+                  until: {$ref: "#/components/schemas/Time"}
+        "422":
+          description: |
+            `invalid_request`, also for an unknown `slot`; `idempotency_key_reused`; or `tier_rule`,
+            as for a hold.
+          content:
+            application/problem+json:
+              schema:
+                type: object
+                required: [type, title, status, code, detail]
+                properties: {code: {enum: [invalid_request, idempotency_key_reused, tier_rule]}}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /orders/{id}/checkout:
     parameters: [$ref: "#/components/parameters/OrderId"]
     post:
@@ -3881,6 +3989,47 @@ paths:
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "409": {$ref: "#/components/responses/NamesRefused"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/orders/{id}/move:
+    parameters: [$ref: "#/components/parameters/OrderId"]
+    post:
+      tags: [Operating]
+      operationId: moveOrder
+      summary: Move a timed-entry order to another slot, at no charge
+      description: |
+        The event's `exchanges` and its waiting room do not apply, and the tickets keep their prices.
+        The slot may be used until its last entry. Every holder is mailed new tickets, and the old
+        codes stop working. A repeat changes nothing.
+      security: [admin: []]
+      x-role: boxOffice
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [slot]
+              properties:
+                slot: {$ref: "#/components/schemas/SlotId"}
+      responses:
+        "200": {$ref: "#/components/responses/OrderDossier"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: As for a buyer's change.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties:
+                  code:
+                    enum: [not_timed_entry, order_not_paid, ticket_used, event_cancelled,
+                           not_on_sale, not_enough_places]
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
@@ -6767,6 +6916,30 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Transfer"}
         cancelled: {$ref: "#/components/schemas/Cancellation", description: Only if its event or slot is cancelled.}
+        exchangeOf:
+          description: |
+            Only in an order that pays the difference of a dearer slot: the order that moves. Its
+            `items` are that order's as they will be, and its `total` is the difference. It has that
+            order's key, and never any tickets.
+          type: string
+        exchanges:
+          description: |
+            Only in an order that has moved to another slot: each change, the oldest first. `items`
+            and `total` are then the present ones, while `receipt` is still of the first payment.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [formerSlot, slot, at, difference, orderId]
+            properties:
+              formerSlot: {$ref: "#/components/schemas/SlotId"}
+              slot: {$ref: "#/components/schemas/SlotId"}
+              at: {$ref: "#/components/schemas/Time"}
+              difference: {type: integer, description: Below 0 if it was refunded.}
+              orderId: {type: [string, "null"], description: "Of the order that paid it, with its receipt."}
+        net:
+          description: Only with `exchanges`. All its payments, less all that has gone back.
+          type: integer
         lastPayment:
           description: |
             What became of paying for an order that is `EXPIRED` or `CANCELLED`: its latest payment
@@ -7385,6 +7558,7 @@ components:
           enum: [unknown_order, already_paid, order_cancelled, event_cancelled,
                  wrong_amount, wrong_currency,
                  too_late, places_taken, not_on_sale, limit_exceeded, order_expired,
+                 order_changed,
                  invoice, payment_succeeded, payment_reversed, code_spent, code_ended]
       if: {properties: {outcome: {enum: [refundDue, ignored]}}}
       then: {required: [reason]}

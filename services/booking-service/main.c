@@ -14,6 +14,7 @@
 #include "services/booking-service/db/db.h"
 #include "services/booking-service/door/door.h"
 #include "services/booking-service/events/events.h"
+#include "services/booking-service/exchanges/exchanges.h"
 #include "services/booking-service/inventory/inventory.h"
 #include "services/booking-service/lines/lines.h"
 #include "services/booking-service/office/office.h"
@@ -66,6 +67,10 @@ static struct route routes[] = {
     {"GET", "/admin/bars", ADMIN_DOCUMENT(bar_list), .guard = &support_guard},
     {"POST", "/admin/bars", admin_bar, .guard = &manager_guard},
     {"DELETE", "/admin/bars/{id}", admin_lift_bar, .guard = &manager_guard},
+
+    /* exchanges/ */
+    {"POST", "/orders/{id}/exchange", .handle = order_exchange},
+    {"POST", "/admin/orders/{id}/move", admin_move_order, .guard = &box_office_guard},
 
     /* payments/ */
     {"POST", "/orders/{id}/checkout", checkout_begin, .priority = PRIORITY_HIGH},

@@ -53,6 +53,7 @@ static const struct command *const commands[] = {
     &order_find_command,
     &order_refund_command,
     &order_resend_command,
+    &order_move_command,
     &order_rename_command,
     &transfer_resend_command,
     &transfer_withdraw_command,

@@ -7,7 +7,9 @@ ALTER TABLE orders ADD COLUMN exchange_of uuid; -- the order whose change this o
 CREATE TABLE exchanges (
     id              uuid PRIMARY KEY, -- also of the order for the difference, if there is one
     order_id        uuid NOT NULL REFERENCES orders ON DELETE CASCADE,
+    event_key       integer NOT NULL,
     idempotency_key text,
+    turn_number     bigint,           -- of the access token, if there is a waiting room
     lines_before    jsonb NOT NULL,   -- the lines that move: see movable_lines()
     lines_after     jsonb NOT NULL,
     difference      bigint NOT NULL,
@@ -16,6 +18,8 @@ CREATE TABLE exchanges (
 
     UNIQUE (order_id, idempotency_key)
 );
+
+CREATE INDEX exchanges_by_event ON exchanges (event_key, turn_number);
 
 -- Money that goes back through several payments has a refund for each. The one on the order's own
 -- payment stands for them all, and the others name it.

@@ -23,8 +23,8 @@ extern const struct command stats_command, trend_command, settlement_command, au
     export_command;
 extern const struct command transfer_resend_command, transfer_withdraw_command;
 extern const struct command order_find_command, order_refund_command, order_resend_command,
-    order_rename_command, refunds_list_command, refunds_settle_command, reversals_list_command,
-    reversals_dismiss_command;
+    order_move_command, order_rename_command, refunds_list_command, refunds_settle_command,
+    reversals_list_command, reversals_dismiss_command;
 extern const struct command office_issue_command, office_guests_command, office_list_command,
     office_tickets_command, invoices_list_command, invoices_pay_command, invoices_move_command,
     invoices_cancel_command;

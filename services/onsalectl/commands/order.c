@@ -29,6 +29,11 @@ static struct flag refund_flags[] = {
     {0},
 };
 
+static struct flag move_flags[] = {
+    {"slot", "SLOT", "the new one, such as 2027-03-28T10:00", .field = "slot", .required = true},
+    {0},
+};
+
 static struct flag resend_flags[] = {
     {"email", "ADDRESS", "a new address, which ends the old link and the unused codes",
      .field = "email"},
@@ -325,6 +330,11 @@ static enum exit_code refund(struct arena *arena, const char *const *operands)
     return send_to_order(arena, "POST", operands[0], "/refund", flags_json(arena, refund_flags));
 }
 
+static enum exit_code move(struct arena *arena, const char *const *operands)
+{
+    return send_to_order(arena, "POST", operands[0], "/move", flags_json(arena, move_flags));
+}
+
 static enum exit_code resend(struct arena *arena, const char *const *operands)
 {
     return send_to_order(arena, "POST", operands[0], "/resend", flags_json(arena, resend_flags));
@@ -403,6 +413,17 @@ const struct command order_refund_command = {
     .flags = {refund_flags, url_flags},
     .settings = {&url_setting, &admin_key_setting},
     .run = refund,
+};
+
+const struct command order_move_command = {
+    .name = "order move",
+    .summary = "Moves a timed-entry order to another slot.",
+    .details = "The event's deadline does not apply, and no money changes hands. The old codes "
+               "stop working, and the new tickets are mailed.",
+    .operands = {{"ORDER", .check = check_order}},
+    .flags = {move_flags, change_flags},
+    .settings = {&url_setting, &admin_key_setting},
+    .run = move,
 };
 
 const struct command order_resend_command = {

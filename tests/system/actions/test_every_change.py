@@ -128,6 +128,11 @@ def walk_the_stock(walk, new_sale):
     change("slots.change", "PATCH slots/{slot}", SLOT, cutoffMinutes=5)
     change("slots.change", "PATCH days/{date}", DAY, closed=True)
     change("slots.delete", "POST delete-slots", **days)
+    zoo = new_sale(seats=0, queue={"enabled": False})
+    zoo.add_slots(times=["10:00", "11:00"]).expect(201)
+    zoo.pay(visit := zoo.ask(slot=SLOT, tiers={"adult": 1}).expect(201)).expect(200)
+    later = {"slot": f"{DAY}T11:00"}
+    walk("order.move", "POST /admin/orders/{id}/move", visit["orderId"], json=later)
     sale.add_slots().expect(201)
     change("slots.cancel", "POST cancel", day=DAY, message="A storm")
     change("event.cancel", "POST cancel", message="A flood")

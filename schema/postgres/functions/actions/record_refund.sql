@@ -23,7 +23,7 @@ BEGIN
                  (array_agg(refund_id))[1] AS refund_id
           FROM tickets
           WHERE order_id = former.id AND id = ANY (p_were_valid) AND status = 'void') voided
-    LEFT JOIN refunds refund ON refund.id = voided.refund_id
+    LEFT JOIN whole_refund(voided.refund_id) refund ON true
     WHERE present.id = former.id;
 END
 $$;

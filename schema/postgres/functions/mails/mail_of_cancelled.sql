@@ -18,7 +18,7 @@ BEGIN
                         END,
             'message', in_language(message, contents ->> 'language'),
             'prices', true,
-            'receipt', has_tickets AND owed > 0,
+            'receipt', has_tickets AND owed > 0 AND NOT is_exchanged(o.id),
             'refund', jsonb_build_object('amount', owed, 'currency', currency))
         FROM orders o
         LEFT JOIN changes ON changes.id = cancellation_of(o.event_key, pool_key)

@@ -7,7 +7,7 @@ DECLARE
     refund refunds;
     occasion text;
 BEGIN
-    SELECT * INTO refund FROM refunds WHERE id = mail.about;
+    refund := whole_refund(mail.about);
     IF refund.reason = 'event_cancelled' THEN
         IF refund.change_id IS NOT NULL OR NOT EXISTS (
                 SELECT FROM payments WHERE id = refund.payment_id AND outcome = 'applied') THEN
@@ -16,6 +16,8 @@ BEGIN
         refund.reason := 'operator'; -- a part that was held back, and they know why already
     END IF;
     occasion := CASE
+        WHEN refund.reason = 'exchanged' THEN 'cheaperVisit'
+        WHEN refund.reason = 'order_changed' THEN 'unchangedVisit'
         WHEN refund.reason = 'buyer'
             THEN CASE WHEN contents #> '{order,tickets}' = '[]' THEN 'restOfRefund' ELSE 'ownRefund' END
         WHEN refund.reason IN ('code_spent', 'code_ended') THEN 'lateCode'
@@ -32,7 +34,7 @@ BEGIN
         'occasion', occasion,
         'prices', true,
         -- A mail about a payment that bought nothing must not show another payment's receipt.
-        'receipt', occasion IN ('refund', 'ownRefund', 'restOfRefund'),
+        'receipt', NOT is_exchanged(mail.order_id) AND occasion IN ('refund', 'ownRefund', 'restOfRefund'),
         'refund', jsonb_build_object('amount', refund.amount, 'currency', refund.currency));
 END
 $$;

@@ -14,6 +14,9 @@ BEGIN
                     END,
         'attach', true,
         'prices', mail.transfer_id IS NULL,
-        'receipt', mail.transfer_id IS NULL AND NOT is_gift);
+        'receipt', mail.transfer_id IS NULL AND NOT is_gift)
+        -- Its receipt is for the slot that was first bought, and so would mislead.
+        || CASE WHEN is_exchanged(mail.order_id) AND mail.transfer_id IS NULL
+                THEN '{"occasion": "changedVisit", "receipt": false}' ELSE '{}' END::jsonb;
 END
 $$;

@@ -16,7 +16,8 @@ DECLARE
 BEGIN
     SELECT * INTO the_order FROM orders WHERE id = p_order_id FOR NO KEY UPDATE;
     SELECT * INTO owner FROM customers WHERE key = the_order.customer_key;
-    IF NOT may_see_order(the_order, owner, p_customer_id, p_is_guest, NULL) THEN
+    IF NOT may_see_order(the_order, owner, p_customer_id, p_is_guest, NULL)
+            OR the_order.exchange_of IS NOT NULL THEN -- its mail would carry the other order's key
         outcome := 'no_order';
         RETURN;
     ELSIF barred THEN

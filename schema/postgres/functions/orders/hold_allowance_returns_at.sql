@@ -3,10 +3,12 @@
 -- is running counts as far as it has got. On a tour, all nights' holds count, and the length is the
 -- longest that a night has.
 --
+-- The unpaid changes of one order, `p_exchange_of`, have the same allowance to themselves.
+--
 -- Returns when the customer may hold again. Going back from now, it finds the moment at which the
 -- unpaid holds add up to three lengths, and adds twelve lengths to it. Null if they add up to less.
 CREATE OR REPLACE FUNCTION hold_allowance_returns_at(
-    p_customer_key bigint, p_hold interval, at timestamptz)
+    p_customer_key bigint, p_hold interval, at timestamptz, p_exchange_of uuid DEFAULT NULL)
 RETURNS timestamptz
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -18,6 +20,7 @@ BEGIN
                          date_trunc('milliseconds', created_at) began, -- as expires_at is
                          least(at, expires_at, CASE status WHEN 'CANCELLED' THEN changed_at END) ended
                     WHERE customer_key = p_customer_key
+                      AND exchange_of IS NOT DISTINCT FROM p_exchange_of
                       AND status IN ('PENDING', 'EXPIRED', 'CANCELLED')) unpaid
              ) spans
         WHERE spent >= 3 * p_hold);

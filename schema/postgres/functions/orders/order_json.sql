@@ -74,6 +74,11 @@ BEGIN
     IF codes_at IS NOT NULL THEN
         document := document::jsonb || jsonb_build_object('codesAt', rfc3339(codes_at));
     END IF;
+    IF the_order.exchange_of IS NOT NULL THEN
+        document := document::jsonb || jsonb_build_object('exchangeOf', the_order.exchange_of);
+    ELSIF the_order.pool_key IS NOT NULL AND state IN ('PAID', 'REFUNDED') THEN
+        document := document::jsonb || exchanges_json(the_order);
+    END IF;
     IF the_order.office_payment = 'invoice' THEN
         RETURN document::jsonb || jsonb_build_object('payment', 'invoice',
                                                      'dueAt', document -> 'expiresAt',

@@ -6,11 +6,13 @@ RETURNS jsonb
 LANGUAGE sql AS $$
     SELECT coalesce(jsonb_object_agg(step, terms) FILTER (WHERE terms IS NOT NULL), '{}')
     FROM (VALUES
+        ('exchange', exchange_terms(the_order, the_event)),
         ('names', naming_terms(the_order, the_event)),
         ('refund', own_refund_terms(the_order, the_event)),
         ('transfer', transfer_terms(the_order, the_event)),
         ('changeEmail', address_terms(the_order, the_event)),
         ('', NULL::jsonb)
     ) options (step, terms)
-    WHERE cancellation_of(the_order.event_key, the_order.pool_key) IS NULL
+    WHERE the_order.exchange_of IS NULL
+      AND cancellation_of(the_order.event_key, the_order.pool_key) IS NULL
 $$;

@@ -41,8 +41,7 @@ BEGIN
 
     SELECT sum(face_value) AS face_value, sum(discount) AS discount, sum(fee) AS fee, sum(tax) AS tax
     INTO parts
-    FROM order_lines
-    WHERE order_id = the_order.id;
+    FROM paid_lines(the_order);
 
     -- A refund's amount leaves out a fee that was kept, and whatever a reversal gave back already.
     SELECT coalesce(json_agg(json_build_object('kind', kind, 'date', at::date, 'amount', amount,

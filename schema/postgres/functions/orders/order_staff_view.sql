@@ -20,17 +20,18 @@ LANGUAGE sql AS $$
                               'currency', currency, 'outcome', outcome, 'reason', reason,
                               'receivedAt', rfc3339(received_at))
                           FROM payments p
-                          WHERE order_id = the_order.id::text
+                          WHERE order_id = ANY (order_ids)
                             AND (outcome = 'applied' OR outcome <> 'applied') -- an index each
                           ORDER BY received_at),
         'refunds', ARRAY(SELECT refund_json(refunds)
                          FROM refunds
-                         WHERE order_id = the_order.id::text
-                           AND (amount > 0 OR reason NOT IN ('voided', 'reversed'))
+                         WHERE order_id = ANY (order_ids)
+                           AND (amount > 0 OR reason NOT IN ('voided', 'reversed')
+                                              AND (withheld > 0 OR (whole_refund(id)).amount = 0))
                          ORDER BY created_at),
         'reversals', ARRAY(SELECT reversal_json(reversals)
                            FROM reversals
-                           WHERE order_id = the_order.id::text
+                           WHERE order_id = ANY (order_ids)
                            ORDER BY received_at),
         'voids', ARRAY(SELECT json_build_object(
                            'refundId', r.id, 'ticketIds', array_agg(t.id ORDER BY t.line),
@@ -57,6 +58,9 @@ LANGUAGE sql AS $$
                        FROM mails
                        WHERE order_id = the_order.id
                        ORDER BY created_at)))::json
-    FROM customers
+    FROM customers,
+         -- The money of its changes of slot is shown with its own.
+         LATERAL (SELECT the_order.id::text || ARRAY(SELECT x.id::text FROM exchanges x
+                                                     WHERE order_id = the_order.id) AS order_ids) payers
     WHERE key = the_order.customer_key
 $$;

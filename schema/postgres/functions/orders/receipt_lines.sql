@@ -11,8 +11,7 @@ BEGIN
             'section', section, 'slot', slot, 'tier', tier,
             'tierName', tier_name(pricing, tier, the_order.language), 'quantity', count(*),
             'price', price, 'faceValue', face_value, 'discount', discount, 'fee', fee, 'tax', tax)
-        FROM order_lines
-        WHERE order_id = the_order.id
+        FROM paid_lines(the_order)
         GROUP BY section, slot, tier, price, face_value, discount, fee, tax
         ORDER BY min(line)));
 END

@@ -25,6 +25,11 @@ BEGIN
         PERFORM end_transfer(the_order, t, 'buyer', p_request_id)
         FROM transfers t
         WHERE order_id = the_order.id AND status = 'offered';
+        -- The orders for its differences share its key. One that is locked is being paid, in vain.
+        UPDATE orders SET order_key = p_new_key, email = NULL
+        WHERE id IN (SELECT id FROM orders
+                     WHERE id = ANY (ARRAY(SELECT id FROM exchanges WHERE order_id = the_order.id))
+                     FOR NO KEY UPDATE SKIP LOCKED);
         PERFORM replace_tickets(
             the_order,
             ARRAY(SELECT id FROM tickets

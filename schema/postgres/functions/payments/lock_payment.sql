@@ -16,6 +16,9 @@ BEGIN
         WHERE key = (SELECT customer_key FROM orders WHERE id = payment.order_id::uuid)
         FOR NO KEY UPDATE;
         PERFORM FROM orders WHERE id = payment.order_id::uuid FOR NO KEY UPDATE;
+        PERFORM FROM orders -- the one whose tickets it pays for, if that is another
+        WHERE id = (SELECT order_id FROM exchanges WHERE id = payment.order_id::uuid)
+        FOR NO KEY UPDATE;
     END IF;
     RETURN payment;
 END

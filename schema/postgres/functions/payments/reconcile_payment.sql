@@ -10,6 +10,8 @@ SET enable_seqscan = off
 AS $$
 DECLARE
     taken bigint;
+    pays_for uuid; -- the order that it paid a dearer slot for
+    is_refunded boolean;
     totals record;
     in_force record;
     has_tickets boolean;
@@ -26,11 +28,17 @@ BEGIN
     IF payment.outcome = 'applied' AND taken > 0
        AND taken + (SELECT coalesce(sum(amount), 0) FROM refunds
                     WHERE payment_id = payment.id AND settled_at IS NOT NULL) >= payment.amount THEN
-        freed_seats := void_tickets(
-            payment, NULL, 'reversed',
-            (SELECT bool_and(kind = 'refund') FROM reversals
-             WHERE payment_id = payment.id AND restored_at IS NULL),
-            NULL, p_request_id);
+        SELECT bool_and(kind = 'refund') INTO is_refunded
+        FROM reversals
+        WHERE payment_id = payment.id AND restored_at IS NULL;
+        SELECT order_id INTO pays_for FROM exchanges WHERE id = payment.order_id::uuid;
+
+        -- Of several payments, one that no longer pays for a ticket voids none. Nor does a
+        -- difference that the operator has given back.
+        IF pays_for IS NULL AND NOT is_exchanged(payment.order_id::uuid)
+                OR unspent(payment) > 0 AND NOT (is_refunded AND pays_for IS NOT NULL) THEN
+            freed_seats := void_tickets(payment, NULL, 'reversed', is_refunded, NULL, p_request_id);
+        END IF;
     END IF;
 
     SELECT coalesce(sum(amount + withheld), 0) AS owed,

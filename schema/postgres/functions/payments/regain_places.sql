@@ -66,11 +66,15 @@ BEGIN
 
     IF cardinality(place_keys) < cardinality(wanted) THEN
         refusal := 'places_taken';
-    ELSIF (SELECT places FROM customer_places(the_order.customer_key, at)) + the_order.quantity
+    ELSIF the_order.exchange_of IS NULL AND
+          (SELECT places FROM customer_places(the_order.customer_key, at)) + the_order.quantity
             > limit_applied THEN
         refusal := 'limit_exceeded';
     ELSIF the_order.pool_key IS NOT NULL THEN
-        UPDATE order_lines SET place_key = place_keys[line] WHERE order_id = the_order.id;
+        UPDATE order_lines l -- whose numbers may have gaps, in an order for a difference
+        SET place_key = place_keys[(SELECT count(*) FROM order_lines
+                                    WHERE order_id = l.order_id AND line <= l.line)]
+        WHERE order_id = the_order.id;
     END IF;
 END
 $$;

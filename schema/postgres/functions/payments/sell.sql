@@ -17,6 +17,9 @@ DECLARE
     receipt bigint;
     is_whole boolean;
 BEGIN
+    IF the_order.exchange_of IS NOT NULL THEN
+        RETURN pay_exchange(the_order, p_is_real, p_payment_id, p_request_id);
+    END IF;
     IF NOT is_safe THEN
         secured := secure_places(the_order);
         IF secured.refusal IS NOT NULL THEN

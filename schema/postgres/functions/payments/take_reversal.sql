@@ -75,7 +75,7 @@ BEGIN
         FROM orders o
         JOIN customers c ON c.key = o.customer_key
         JOIN events e ON e.key = o.event_key
-        WHERE o.id = payment.order_id::uuid;
+        WHERE o.id = (SELECT coalesce(exchange_of, id) FROM orders WHERE id = payment.order_id::uuid);
     END IF;
 END
 $$;

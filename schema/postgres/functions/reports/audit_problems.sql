@@ -55,6 +55,17 @@ AS $$
         WHERE order_id = ANY (ARRAY(SELECT id FROM event_orders)) AND status = 'accepted'
     ), event_payments AS (
         SELECT * FROM payments WHERE event_key = p_event_key
+    ), event_exchanges AS MATERIALIZED (
+        SELECT * FROM exchanges WHERE event_key = p_event_key
+    ), repriced AS (
+        -- By how much an order's lines differ from its own payment, and what of that went back.
+        SELECT order_id, sum(difference) AS amount, -sum(least(difference, 0)) AS credited
+        FROM event_exchanges
+        WHERE made_at IS NOT NULL
+        GROUP BY 1
+        UNION ALL
+        SELECT id, (SELECT sum(price) FROM jsonb_to_recordset(lines_before) l (price bigint)), 0
+        FROM event_exchanges
     ), refunded AS (
         SELECT payment_id, sum(amount + withheld + waived + kept), sum(kept) AS kept,
                coalesce(sum(amount) FILTER (WHERE settled_at IS NOT NULL), 0) AS paid,
@@ -66,7 +77,8 @@ AS $$
                coalesce(sum(whole_fee) FILTER (WHERE r.kept > 0), 0) AS fees
         FROM event_tickets t
         JOIN lines USING (order_id, line)
-        LEFT JOIN event_refunds r ON r.id = t.refund_id
+        LEFT JOIN (SELECT coalesce(part_of, id) AS id, sum(kept) AS kept FROM event_refunds GROUP BY 1) r
+             ON r.id = t.refund_id
         WHERE t.refund_id IS NOT NULL
         GROUP BY 1
     ), reversed_payments AS (
@@ -113,6 +125,13 @@ AS $$
     WHERE p.key IS NULL OR t.id IS NULL
 
     UNION ALL
+    SELECT 'ticket_for_another_place', format('Ticket %s is not in its order''s slot or area.', t.id)
+    FROM valid_tickets t
+    JOIN event_orders o ON o.id = t.order_id
+    JOIN event_places p ON p.key = t.place_key
+    WHERE p.pool_key IS DISTINCT FROM o.pool_key
+
+    UNION ALL
     SELECT 'ticket_for_another_place', format('Ticket %s is not for what its order held.', t.id)
     FROM valid_tickets t
     LEFT JOIN lines l USING (order_id, line, place_key)
@@ -150,8 +169,9 @@ AS $$
     FROM event_orders o
     LEFT JOIN (SELECT order_id, count(*) FROM valid_tickets GROUP BY 1) t ON t.order_id = o.id
     LEFT JOIN (SELECT order_id, sum(price) FROM lines GROUP BY 1) l ON l.order_id = o.id
+    LEFT JOIN repriced x ON x.order_id = o.id
     WHERE coalesce(t.count, 0) <> CASE WHEN o.state = 'PAID' THEN o.quantity ELSE 0 END
-       OR l.sum IS DISTINCT FROM o.total
+       OR l.sum IS DISTINCT FROM o.total + coalesce(x.amount, 0)
 
     UNION ALL
     SELECT 'price_wrong', format('The parts of line %s of order %s do not make its price.',
@@ -160,6 +180,14 @@ AS $$
     WHERE price <> face_value - discount + fee + CASE WHEN NOT included THEN tax ELSE 0 END
        OR least(discount, face_value - discount, fee, fee_tax, tax - fee_tax, price - tax) < 0
        OR (included IS NULL AND tax <> 0)
+
+    UNION ALL
+    SELECT 'order_and_payment_disagree',
+           format('Order %s pays for a dearer slot, and is %s, but the change was %s.', x.id,
+                  coalesce(o.state, 'missing'), CASE WHEN made_at IS NULL THEN 'not made' ELSE 'made' END)
+    FROM event_exchanges x
+    LEFT JOIN event_orders o USING (id)
+    WHERE difference > 0 AND (made_at IS NOT NULL) IS DISTINCT FROM (o.state = 'PAID')
 
     UNION ALL
     SELECT 'order_and_payment_disagree',
@@ -180,11 +208,21 @@ AS $$
                   major_units(coalesce(r.kept, 0), p.currency),
                   major_units(coalesce(v.sum, 0), p.currency))
     FROM event_payments p
-    LEFT JOIN refunded r ON r.payment_id = p.id
+    LEFT JOIN refunded own ON own.payment_id = p.id
+    -- The refunds of a dearer slot's payment are counted with those of the order's own.
+    LEFT JOIN (SELECT coalesce(x.order_id::text, p.order_id) AS order_id, sum(sum), sum(kept) AS kept
+               FROM refunded
+               JOIN event_payments p ON p.id = payment_id AND outcome = 'applied'
+               LEFT JOIN event_exchanges x ON x.id::text = p.order_id
+               GROUP BY 1) together ON together.order_id = p.order_id AND p.outcome = 'applied'
     LEFT JOIN voided v ON v.order_id = p.order_id AND p.outcome = 'applied'
-    WHERE (p.outcome IN ('refundDue', 'reversed') AND r.sum IS DISTINCT FROM p.amount)
-       OR (p.outcome = 'applied' AND (coalesce(r.sum, 0) <> coalesce(v.sum, 0)
-                                      OR coalesce(r.kept, 0) <> coalesce(v.fees, 0)))
+    LEFT JOIN repriced x ON x.order_id::text = p.order_id,
+    LATERAL (SELECT coalesce(together.sum, own.sum) AS sum, coalesce(together.kept, own.kept) AS kept) r
+    WHERE (p.outcome IN ('refundDue', 'reversed') AND own.sum IS DISTINCT FROM p.amount)
+       OR (p.outcome = 'applied'
+           AND (coalesce(together.sum, 0) <> coalesce(v.sum, 0) + coalesce(x.credited, 0)
+                OR coalesce(together.kept, 0) <> coalesce(v.fees, 0)
+                OR own.sum > p.amount))
 
     UNION ALL
     SELECT 'books_unbalanced',
@@ -212,7 +250,9 @@ AS $$
     LEFT JOIN refunded r ON r.payment_id = p.id
     LEFT JOIN event_orders o ON o.id::text = p.order_id AND p.outcome = 'applied'
     WHERE (r.due > 0 AND p.taken + r.paid + r.due > p.amount)
-       OR (o.state = 'PAID' AND p.taken > 0 AND p.taken + coalesce(r.paid, 0) >= p.amount)
+       OR (o.state = 'PAID' AND p.taken > 0 AND p.taken + coalesce(r.paid, 0) >= p.amount
+           AND o.exchange_of IS NULL -- see reconcile_payment()
+           AND (coalesce(r.sum, 0) < p.amount OR o.id NOT IN (SELECT order_id FROM repriced)))
 
     -- A limit that the operator has lowered since does not make earlier orders wrong. A tour's is
     -- recounted by the customer's id, in case they have been given two rows.

@@ -33,14 +33,16 @@ LANGUAGE sql AS $$
              WHERE applied
          ) money,
          LATERAL (
-             SELECT count(*) FILTER (WHERE status = 'PENDING') AS pending,
-                    count(*) FILTER (WHERE status = 'PAID') AS paid,
-                    count(*) FILTER (WHERE status = 'EXPIRED') AS expired,
-                    count(*) FILTER (WHERE status = 'CANCELLED') AS cancelled,
-                    count(*) FILTER (WHERE status = 'REFUNDED') AS refunded,
+             -- An order for a difference is only a payment. It has no id here, and so is not counted.
+             SELECT count(id) FILTER (WHERE status = 'PENDING') AS pending,
+                    count(id) FILTER (WHERE status = 'PAID') AS paid,
+                    count(id) FILTER (WHERE status = 'EXPIRED') AS expired,
+                    count(id) FILTER (WHERE status = 'CANCELLED') AS cancelled,
+                    count(id) FILTER (WHERE status = 'REFUNDED') AS refunded,
                     coalesce(sum(total) FILTER (WHERE status IN ('PAID', 'REFUNDED')), 0)
                         AS revenue
-             FROM (SELECT order_status(status, expires_at, statement_timestamp()) AS status, total
+             FROM (SELECT order_status(status, expires_at, statement_timestamp()) AS status, total,
+                          CASE WHEN exchange_of IS NULL THEN orders.id END AS id
                    FROM orders
                    WHERE event_key = events.key) o
          ) tally

@@ -9,7 +9,7 @@ LANGUAGE sql STABLE AS $$
           JOIN orders o ON o.event_key = e.key
           LEFT JOIN payments p ON p.order_id = o.id::text AND p.outcome = 'applied'
           CROSS JOIN coalesce(p.received_at, o.created_at) sold_at
-          WHERE p_line_key IN (e.key, e.tour_key) AND o.status = 'PAID'
+          WHERE p_line_key IN (e.key, e.tour_key) AND o.status = 'PAID' AND o.exchange_of IS NULL
             AND o.changed_at > now() - interval '5 minutes' -- for the index
             AND sold_at > now() - interval '5 minutes'
           GROUP BY 1) seconds

@@ -16,6 +16,16 @@ AS $$
                outcome = 'applied' AS applied
         FROM payments
         WHERE event_key = (SELECT key FROM event) AND status = 'succeeded'
+    ), providers AS (
+        -- An order that was free goes under whoever took the money for its dearer slot.
+        SELECT order_id::uuid, CASE WHEN provider = 'free' THEN coalesce(later, provider) ELSE provider END AS provider
+        FROM received
+        LEFT JOIN (SELECT x.order_id::text, min(provider) AS later
+                   FROM exchanges x
+                   JOIN received r ON r.order_id = x.id::text AND applied
+                   WHERE x.event_key = (SELECT key FROM event)
+                   GROUP BY 1) differences USING (order_id)
+        WHERE applied
     ), rates AS MATERIALIZED (
         SELECT id AS order_id, tax AS rate FROM orders WHERE event_key = (SELECT key FROM event)
     ), back AS (
@@ -29,7 +39,7 @@ AS $$
                coalesce(to_jsonb(tier), to_jsonb(section), to_jsonb(provider), to_jsonb(rate))
                    AS name,
                jsonb_build_object(
-                   'tickets', count(*),
+                   'tickets', count(*) FILTER (WHERE is_ticket),
                    'complimentary', count(*) FILTER (WHERE provider = 'comp'),
                    'voided', count(*) FILTER (WHERE is_void),
                    'faceValue', coalesce(sum(face_value), 0),
@@ -47,7 +57,7 @@ AS $$
                    'netTax', coalesce(sum(tax) - sum(tax_refunded) - sum(tax_reversed), 0))
                    AS figures
         FROM settled_lines((SELECT key FROM event))
-        LEFT JOIN (SELECT order_id::uuid, provider FROM received WHERE applied) p USING (order_id)
+        LEFT JOIN providers USING (order_id)
         LEFT JOIN rates USING (order_id)
         GROUP BY GROUPING SETS ((), tier, section, provider, rate)
     ), lists AS (

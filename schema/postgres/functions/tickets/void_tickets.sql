@@ -6,6 +6,8 @@
 -- and so is blocked.
 --
 -- p_reason: operator, voided (by the operator, with no payout) or reversed.
+-- `payment` is the order's own, or with `reversed` may be that of a dearer slot. The money comes out
+-- of all the order's payments (see owe_back), and the caller then reconciles this one.
 -- Returns the seats that were freed, or null if no ticket was valid.
 CREATE OR REPLACE FUNCTION void_tickets(
     payment payments,
@@ -20,7 +22,11 @@ LANGUAGE plpgsql
 SET enable_seqscan = off
 AS $$
 DECLARE
-    the_order constant uuid := payment.order_id;
+    the_order constant uuid := coalesce(
+        (SELECT order_id FROM exchanges WHERE id = payment.order_id::uuid AND p_reason = 'reversed'),
+        payment.order_id::uuid);
+    others constant payments[] := ARRAY(SELECT p FROM order_payments(the_order) p WHERE id <> payment.id);
+    waived text[] := '{}';
     voided record;
     new_refund uuid;
 BEGIN
@@ -53,11 +59,13 @@ BEGIN
                            ORDER BY key
                            FOR NO KEY UPDATE));
 
-    new_refund := owe_refund(payment, (voided.price - voided.kept) * p_owes::integer, p_reason,
-                             p_request_id);
-    UPDATE refunds
-    SET kept = voided.kept, waived = voided.price - voided.kept - amount - withheld, note = p_note
-    WHERE id = new_refund;
+    -- A chargeback of one payment leaves the others owed, unless the buyer has had their visit.
+    IF NOT p_owes THEN
+        waived := payment.id || ARRAY(SELECT id FROM unnest(others)
+                                      WHERE p_reason <> 'reversed' OR voided.occupied <> '{}');
+    END IF;
+    new_refund := owe_back(the_order, voided.price, voided.kept, waived, p_reason, p_note, p_request_id);
+    PERFORM end_pending_exchanges(the_order);
 
     UPDATE tickets
     SET status = 'void', refund_id = new_refund
@@ -75,6 +83,7 @@ BEGIN
                               'eventId', (SELECT id FROM events WHERE key = payment.event_key),
                               'ticketIds', voided.ticket_ids, 'refundId', new_refund,
                               'cause', p_reason));
+    PERFORM reconcile_payment(other, p_request_id) FROM unnest(others) other;
     RETURN voided.freed_seats;
 END
 $$;

@@ -6,6 +6,6 @@ LANGUAGE sql STABLE STRICT AS $$
                 WHEN withheld > 0 OR reason = 'reversed' THEN 'reversed'
                 ELSE 'cancelled'
            END
-    FROM refunds
-    WHERE id = p_refund_id
+    FROM whole_refund(p_refund_id)
+    WHERE id IS NOT NULL
 $$;

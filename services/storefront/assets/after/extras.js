@@ -4,6 +4,7 @@ import { news } from "./news.js";
 import { refundAfterPostponement, refundByChoice } from "./refund.js";
 import { names } from "./names.js";
 import { transfer } from "./transfer.js";
+import { exchange } from "./exchange.js";
 
 /** @typedef {(event: SaleEvent, order: Order) => Child[]} Extra */
 
@@ -11,7 +12,7 @@ import { transfer } from "./transfer.js";
 const ABOVE_TICKETS = [refundAfterPostponement, news];
 
 /** What the fan can do with the order. @type {Extra[]} */
-const BELOW_TICKETS = [transfer, names, refundByChoice];
+const BELOW_TICKETS = [exchange, transfer, names, refundByChoice];
 
 /** @type {Extra} */
 export const aboveTickets = (event, order) => ABOVE_TICKETS.flatMap((it) => it(event, order));

@@ -29,19 +29,22 @@ function obstacle({ event }, slot, offer, people) {
   return slot.available < Math.max(size, 1) && !mayBeOwn(event) && words.slotFull;
 }
 
+/** @typedef {(picked: {date: string, time?: string}) => void} OnPick */
+
 /**
- * @param {Choice} choice
  * @param {Slot} slot
+ * @param {string | undefined} pickedTime
+ * @param {OnPick} onPick
  */
-function timeOption({ event, picks }, slot) {
+function timeOption(slot, pickedTime, onPick) {
   const [date, time] = slot.id.split("T");
-  const checked = time === picks.time;
+  const checked = time === pickedTime;
   const radio = h("input", {
     type: "radio",
     name: "slot",
     checked,
     disabled: slot.state !== "open" && !checked, // or the focus would be lost when it fills
-    onchange: () => pick(event, { date, time }),
+    onchange: () => onPick({ date, time }),
   });
   const state = { open: say(words.left, { count: slot.available }), soldOut: words.soldOut }[
     slot.state
@@ -61,20 +64,39 @@ function tiersOnSale({ tiers, prices }) {
   return [...new Set([...tiers.map(({ id }) => id).filter((id) => sold.includes(id)), ...sold])];
 }
 
-/** @param {Choice} choice */
-export function pickSlot(choice) {
-  const { event, picks } = choice;
+/**
+ * The calendar and a day's times, with the slot that is picked. Nothing until the days have come.
+ * @param {SaleEvent} event
+ * @param {{date?: string, time?: string}} picks
+ * @param {OnPick} onPick
+ * @returns {{controls: HTMLElement[], date?: string, time?: string, slots?: Slot[], slot?: Slot} | undefined}
+ */
+export function pickTime(event, picks, onPick) {
   /** @type {Day[] | undefined} */
   const days = watch("days", () => call(`/events/${event.id}/calendar`), { every: 3 * REFRESH_MS })
     .data?.days;
   if (!days) return;
   const stillListed = days.find((day) => day.date === picks.date);
   const date = (stillListed ?? days.find(({ state }) => state === "open"))?.date;
-  if (!date) return notice("warning", words.noDays);
+  if (!date) return { controls: [notice("warning", words.noDays)] };
 
   const slots = slotsOn(event, date, REFRESH_MS);
   const time = stillListed && picks.time;
   const slot = slots?.find(({ id }) => id === `${date}T${time}`);
+  const times = slots?.map((each) => timeOption(each, time, onPick));
+  const controls = [
+    calendar(days, date, (day) => onPick({ date: day, time })),
+    fieldset(words.entryTime, "options small", ...(times ?? [words.loading])),
+  ];
+  return { controls, date, time, slots, slot };
+}
+
+/** @param {Choice} choice */
+export function pickSlot(choice) {
+  const { event, picks } = choice;
+  const when = pickTime(event, picks, (picked) => pick(event, picked));
+  if (!when?.date) return when?.controls[0];
+  const { controls, time, slots, slot } = when;
   const [party, people] = [picks.party ?? {}, peopleIn(picks.party)];
   const sample = slot ?? slots?.find(({ state }) => state === "open");
   const offer = sample ? offerOf(choice, sample) : noOffer(event);
@@ -93,7 +115,6 @@ export function pickSlot(choice) {
   }
   const { code, text } = refusal(event);
   const isOutdated = fault || (slots && text === words.timesLoading);
-  const times = slots?.map((each) => timeOption({ event, picks: { ...picks, time } }, each));
   return holdForm(
     event,
     {
@@ -101,8 +122,7 @@ export function pickSlot(choice) {
       submit,
       fault: alert(!isOutdated && (code === "not_enough_places" ? words.slotFull : text)),
     },
-    calendar(days, date, (day) => pick(event, { date: day, time })),
-    fieldset(words.entryTime, "options small", ...(times ?? [words.loading])),
+    ...controls,
     h("div", { "data-key": "time" }, alert(fault)),
     tierPicker(event, offer, {
       ids: tiersOnSale(offer),

@@ -152,6 +152,9 @@
  * @property {Record<string, {until: string | null} & Record<string, any>>} [may] once it is paid
  * @property {(string | null)[]} [names] of each item
  * @property {string} [codesAt] while the codes are held back
+ * @property {string} [exchangeOf] the order whose dearer slot this one pays for
+ * @property {{formerSlot: string, slot: string, difference: number, orderId: string | null}[]} [exchanges]
+ * @property {number} [net] of all its payments, once it has moved
  * @property {{outcome: string, reason: string | null} | null} lastPayment
  * @property {Cancellation} [cancelled]
  *

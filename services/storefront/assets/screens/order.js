@@ -1,4 +1,5 @@
 // An order, from the hold's countdown through payment to the tickets.
+import { payDifference } from "../after/exchange.js";
 import { aboveTickets, belowTickets } from "../after/extras.js";
 import { reminderCard } from "../after/reminder.js";
 import { codesLater, conditionsOfSale, nameAndPay, ticketPrint } from "../after/names.js";
@@ -285,6 +286,7 @@ function calledOff(event, order) {
 export function order(event, id) {
   const { data: order, problem } = orders.watchOrder(event, id, true);
   if (order) {
+    if (order.exchangeOf) return screen(`${id} ${order.status}`, ...payDifference(event, order));
     // A family at the door keeps its tickets, though another tab goes on to buy more.
     if (order.status === "PAID" && history.state?.id !== id) orders.pin(order);
     if (order.cancelled) return screen(`${id} cancelled`, ...calledOff(event, order));
@@ -308,12 +310,13 @@ export function order(event, id) {
 export function linksTo(event, ids) {
   return ids.map((id) => {
     const order = orders.watchOrder(event, id, false).data;
-    if (!order || orders.forgetIfDead(event, order)) return null;
+    if (!order || orders.forgetIfDead(event, order) || order.exchangeOf) return null;
     const { items, status, orderKey: key } = order;
     const places = placeName(items[0]) + (items.length > 1 ? ` +${items.length - 1}` : "");
     const state =
-      { PENDING: words.notPaid, PAID: money(order.receipt?.net ?? 0, order.currency) }[status] ??
-      howItEnded(order, true).heading;
+      { PENDING: words.notPaid, PAID: money(order.net ?? order.receipt?.net ?? 0, order.currency) }[
+        status
+      ] ?? howItEnded(order, true).heading;
     const href = `/?event=${event.id}#${new URLSearchParams({ order: id, key })}`;
     return h(
       "a",

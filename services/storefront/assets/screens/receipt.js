@@ -14,15 +14,17 @@ import { say, words } from "../core/words.js";
  * @param {Order} order
  * @param {"tickets" | "receipt"} name
  * @param {string} label
+ * @param {string} [orderId] another order's, which has the same key
  * @returns {Child[]}
  */
-export function pdfButton(event, { orderId, eventId }, name, label) {
+export function pdfButton(event, order, name, label, orderId = order.orderId) {
   async function save() {
-    const pdf = await askOrder(event, orderId, `/${name}.pdf`, { wantsFile: true });
-    download(pdf, `${name}-${eventId}.pdf`);
+    const pdf = await askOrder(event, orderId, `/${name}.pdf`, { wantsFile: true }, order.orderKey);
+    download(pdf, `${name}-${order.eventId}.pdf`);
   }
   const style = { class: name === "tickets" && "primary" };
-  return [refusalOf(name), button(label, () => attempt(name, save), style)];
+  const action = `${name} ${orderId}`;
+  return [refusalOf(action), button(label, () => attempt(action, save), style)];
 }
 
 /**
@@ -31,8 +33,9 @@ export function pdfButton(event, { orderId, eventId }, name, label) {
  * @param {Order} order
  * @returns {Child[]}
  */
-export function orderLines(event, { items, currency, total, tax, code, receipt }) {
-  const slotId = items[0].slot;
+export function orderLines(event, { items, tickets, currency, total, tax, code, receipt, net }) {
+  // A ticket that was refunded has stayed behind if the visit was changed.
+  const slotId = items.find((_, nth) => tickets[nth]?.status === "valid")?.slot ?? items[0].slot;
   const slot =
     slotId && slotsOn(event, slotId.slice(0, 10), 60_000, true)?.find(({ id }) => id === slotId);
   const times = slot && visitTimes(event, slot);
@@ -41,6 +44,14 @@ export function orderLines(event, { items, currency, total, tax, code, receipt }
 
   /** @type {(label: string, amount: number, style?: string) => HTMLElement} */
   const row = (label, amount, style) => listRow(label, money(amount, currency), style);
+  // The receipt knows only the first payment of a visit that has been changed.
+  const back = total - (net ?? total);
+  const returns =
+    net === undefined
+      ? (receipt?.refunds ?? [])
+      : back
+        ? [{ kind: /** @type {const} */ ("refunded"), amount: back, feeKept: 0 }]
+        : [];
   const taxed = items.reduce((sum, item) => sum + item.tax, 0);
   // The prices above have the tax in them, even where it was added to the face value.
   const taxLabel = tax && say(words.pricing.taxIncluded, { name: tax.name, percent: tax.percent });
@@ -51,11 +62,11 @@ export function orderLines(event, { items, currency, total, tax, code, receipt }
       row(words.total, total, "total"),
       taxLabel && row(taxLabel, taxed, "soft"),
       code && listRow(words.pricing.code, code, "soft"),
-      ...(receipt?.refunds ?? []).map(({ kind, amount, feeKept }) => {
+      ...returns.map(({ kind, amount, feeKept }) => {
         const lessFees = say(words.receipt.lessFees, { amount: money(feeKept, currency) });
         return row(feeKept ? lessFees : words.returned[kind], -amount, "return");
       }),
-      receipt && receipt.refunds.length > 0 && row(words.receipt.net, receipt.net, "total"),
+      receipt && returns.length > 0 && row(words.receipt.net, net ?? receipt.net, "total"),
     ),
     priceParts(items, currency, tax),
   ];

@@ -68,7 +68,7 @@ export function prices(event, stock) {
 }
 
 /** @param {Sale} sale */
-function wayIn(sale) {
+export function wayIn(sale) {
   const { enabled, lanes, inviteOnly } = sale.queue;
   if (!jwtFor(sale) && !sale.guests) return [refusalOf("enter"), signInPrompt(sale)];
   const needsCode = inviteOnly && !claimedLane(sale);
