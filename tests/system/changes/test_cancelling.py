@@ -14,6 +14,7 @@ from harness.office import Office
 from harness.reversals import Purchase
 from harness.sale import DAY, NO_QUEUE, PRICE, SLOT
 from harness.transfers import Friend
+from harness.visits import DEAR, USUAL, Attraction
 
 LATER_SLOT, NEXT_DAY = f"{DAY}T11:00", "2037-06-02"
 LATE = {"outcome": "refundDue", "reason": "event_cancelled"}
@@ -176,6 +177,24 @@ def test_a_slot_a_day_and_then_all_but_the_visits_that_are_over(admin, db, new_s
     assert "cancelled" not in sale.read(past)
     assert sale.add_slots(first="2037-07-01").code == "event_cancelled"
     assert balanced_books(admin, sale)["net"] == used["total"] + past["total"]
+
+
+def test_a_changed_visit_gets_back_both_payments_and_a_pending_change_ends(stack, admin):
+    sale = Attraction(stack)
+    moved, staying = sale.visit(email=f"{unique()}@example.com"), sale.visit()
+    paid, unpaid = (sale.exchange(order, DEAR).expect(201) for order in (moved, staying))
+    assert sale.pay(paid).expect(200) == {"outcome": "applied"}
+
+    sale.cancel(slot=USUAL).expect(202)
+    assert sale.pay(unpaid).expect(200)["outcome"] == "refundDue"
+    assert sale.wait_for_cancellations()["amountDue"] == staying["total"]
+    assert sale.read(moved)["status"] == "PAID"
+
+    both = moved["total"] + paid["total"]
+    assert sale.cancel(slot=DEAR).expect(202)["amount"] == both
+    assert sale.wait_for_cancellations()["amountDue"] == both
+    wait_until(lambda: any("Refund: €44.00" in body_of(it) for it in Inbox(stack).wait_for(moved)))
+    assert balanced_books(admin, sale)["net"] == 0
 
 
 def test_no_hold_or_payment_that_races_it_ends_as_a_ticket(stack, admin, db, new_sale):
