@@ -11,6 +11,7 @@ from screens import check_screen
 from harness import wait_until
 from harness.mail import Inbox, body_of, buy
 from harness.sale import NO_QUEUE
+from harness.transfers import Friend
 
 KEPT = "will open here with no signal"
 OFFLINE = "This is an offline copy from"
@@ -97,9 +98,11 @@ def test_a_second_device_a_reminder_and_a_calendar(new_sale, new_page, stack):
     expect(lost.locator(".event-link")).to_have_text([re.compile("2 tickets")])
 
 
-def test_tickets_that_were_opened_show_with_no_signal(new_sale, new_page, network):
+def test_tickets_that_were_opened_show_with_no_signal(api, stack, new_sale, new_page, network):
     sale = new_sale(queue=NO_QUEUE, startsAt="2037-06-01T19:00:00Z")
-    order = buy(sale, "A-1", "A-2")
+    order, gift = buy(sale, "A-1", "A-2"), buy(sale, "A-3")
+    friend = Friend(stack, api, gift, *gift["tickets"])
+    friend.accept().expect(200)
     other = new_sale()
     device = new_page(base_url=network.origin).context
 
@@ -112,23 +115,38 @@ def test_tickets_that_were_opened_show_with_no_signal(new_sale, new_page, networ
         page.goto(address)
         return page
 
+    see(cold(friend.link, "up"), KEPT)
+    expect_codes(cold(friend.link, "cut"), 1)
+    see(cold("/?tickets", "up"), "1 ticket · From a friend")
+    [received] = friend.tickets()
+    friend.decline().expect(200)
+
     page = cold(link_to(order), "up")
     see(page, KEPT)
     check_screen(page, "kept-offline")
 
     page = cold(link_to(order), "cut")
     see(page, OFFLINE)
-    expect_codes(page, 2)
+    expect_codes(page, 3)
     check_screen(page, "offline-copy")
-    expect_codes(cold("/?tickets", "silent"), 2)
+    expect_codes(cold("/?tickets", "silent"), 3)
+
+    # Someone who comes for another order is not kept from it by a poor signal.
+    device.route("**/ticket-keys", lambda route: route.abort())
+    page = cold(link_to(gift | {"orderKey": "cut-short"}), "up")
+    see(page, "Check that the link is complete")
+    assert "/index.html" in page.url
+    device.unroute_all()
 
     page = cold(f"/?event={other.id}", "up")
     assert page.evaluate("navigator.serviceWorker.controller") is None
 
-    sale.refund(order, order["tickets"][0]).expect(200)
+    Friend(stack, api, order, order["tickets"][0]).accept().expect(200)
     page = cold("/?tickets", "up")
-    see(page, "1 ticket")
+    see(page, "1 ticket · 1 given away")
+    see_no(page, "Loading")
     see_no(page, OFFLINE)
+    assert received["code"] not in page.evaluate(STORED)
     assert order["tickets"][0]["code"] not in page.evaluate(STORED)
     page = cold(link_to(order), "cut")
     expect_codes(page, 1)

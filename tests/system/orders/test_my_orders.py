@@ -10,6 +10,7 @@ from harness.guests import solve
 from harness.mail import Inbox, body_of, buy
 from harness.names import unique
 from harness.sale import NO_QUEUE, Buyer
+from harness.transfers import Friend, offer
 
 
 @pytest.fixture
@@ -83,6 +84,20 @@ def test_a_reminder_has_one_addresses_links_and_is_erased(api, admin, db, stack,
     erasure = {"customerId": customer, "waiveLimit": True}
     wait_until(lambda: admin.post("/admin/erasures", json=erasure).status == 200)
     assert reminders_to(db, f"{name}%") == db.execute(stored, [f"{name}%"]).rowcount == 0
+
+
+def test_a_friend_is_reminded_of_what_they_accepted_and_of_no_order(api, db, stack, sale):
+    order = buy(sale, "A-1", "A-2")
+    friend = Friend(stack, api, order, order["tickets"][0])
+    friend.accept().expect(200)
+    undecided = offer(api, order, order["tickets"][1]).expect(201)["email"]
+
+    remind(api, db, undecided, friend.email)
+
+    [mail] = wait_until(lambda: [it for it in friend.mails() if "links" in it["Subject"]])
+    assert re.findall(r"/\?event=\S+", body_of(mail)) == [friend.link]
+    assert order["orderId"] not in mail.as_string()
+    assert reminders_to(db, undecided) == 0
 
 
 def test_reminders_flood_neither_a_mailbox_nor_the_mail(api, db, sale):

@@ -10,8 +10,7 @@ LANGUAGE sql AS $$
         ('names', naming_terms(the_order, the_event)),
         ('refund', own_refund_terms(the_order, the_event)),
         ('transfer', transfer_terms(the_order, the_event)),
-        ('changeEmail', address_terms(the_order, the_event)),
-        ('', NULL::jsonb)
+        ('changeEmail', address_terms(the_order, the_event))
     ) options (step, terms)
     WHERE the_order.exchange_of IS NULL
       AND cancellation_of(the_order.event_key, the_order.pool_key) IS NULL

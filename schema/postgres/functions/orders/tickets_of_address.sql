@@ -17,7 +17,7 @@ AS $$
         SELECT t.email, coalesce(t.language, o.language), o.event_key, o.pool_key, 'viewTickets',
                format('/?event=%s#transfer=%s', (SELECT id FROM events WHERE key = o.event_key),
                       t.token), false
-        FROM unnest(email_spellings(p_email)) spelling
+        FROM (SELECT DISTINCT unnest(email_spellings(p_email))) spellings (spelling)
         JOIN transfers t ON lower(t.email) = spelling
         JOIN orders o ON o.id = t.order_id
         WHERE EXISTS (SELECT FROM tickets

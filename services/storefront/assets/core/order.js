@@ -52,11 +52,12 @@ function mayBePaid({ status, expiresAt }) {
  * @param {Order} order
  * @returns {import("../offline/copies.js").Holding}
  */
-function holdingOf(event, { orderId: id, orderKey: key, items, tickets, names }) {
+function holdingOf(event, { orderId: id, orderKey: key, items, tickets, names, cancelled }) {
+  const held = cancelled ? [] : tickets; // a cancellation may not have reached them yet
   return {
     id,
     link: { order: id, key },
-    tickets: tickets.map((ticket, nth) => ({ ...ticket, place: items[nth], name: names?.[nth] })),
+    tickets: held.map((ticket, nth) => ({ ...ticket, place: items[nth], name: names?.[nth] })),
     readPicture: ({ ticketId }) =>
       askOrder(event, id, `/tickets/${ticketId}/qr.svg`, { wantsFile: true }),
   };

@@ -114,7 +114,7 @@ export function dropCopy(id) {
  * @param {boolean} isOpened or else the tickets are only listed, which makes no new copy
  */
 export async function keepCopy(event, holding, isOpened) {
-  const tickets = holding.tickets.filter(({ status }) => status === "valid");
+  const tickets = holding.tickets.filter((it) => it.status === "valid" && !it.transferId);
   const name = copyName(holding.id);
   /** @type {Copy | null} */
   const before = recall(name);

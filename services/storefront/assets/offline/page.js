@@ -7,7 +7,8 @@ import { copies, copyCards } from "./cards.js";
 const query = new URLSearchParams(location.search);
 const fragment = new URLSearchParams(location.hash.slice(1));
 const lineId = query.get("event") ?? query.get("tour");
-const wanted = fragment.get("order") ?? fragment.get("transfer") ?? history.state?.id;
+const { id, transfer } = history.state ?? {}; // what the tab showed before a reload
+const wanted = fragment.get("order") ?? fragment.get("transfer") ?? transfer ?? id;
 
 const isWanted = (/** @type {Copy} */ { href }) => Boolean(wanted) && href.includes(wanted);
 const here = copies()

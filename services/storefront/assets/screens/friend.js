@@ -133,14 +133,32 @@ let copied;
  * @param {SaleEvent} event
  * @param {Received} received
  * @param {string} token
+ * @param {boolean} isShown or else it is only listed
  */
-function followWithCopy(event, received, token) {
-  if (received === copied) return;
-  copied = received;
-  const tickets = received.tickets.map((it, nth) => ({ ...it, place: received.items[nth] }));
+function followWithCopy(event, received, token, isShown) {
+  const held = received.cancelled ? [] : received.tickets;
+  const tickets = held.map((it, nth) => ({ ...it, place: received.items[nth] }));
   const readPicture = (/** @type {Ticket} */ { ticketId }) =>
     ask(token, `/tickets/${ticketId}/qr.svg`, { wantsFile: true });
-  keepCopy(event, { id: token, link: { transfer: token }, tickets, readPicture }, true);
+  keepCopy(event, { id: token, link: { transfer: token }, tickets, readPicture }, isShown);
+}
+
+/**
+ * For a list of tickets. Reading them brings their offline copy up to date.
+ * @param {SaleEvent} event
+ * @param {string} token
+ */
+export function watchReceived(event, token) {
+  async function read() {
+    /** @type {Received} */
+    const received = await ask(token, "").catch((error) => {
+      if (!asProblem(error).isTransient) dropCopy(token);
+      throw error;
+    });
+    followWithCopy(event, received, token, false);
+    return received;
+  }
+  return watch(`${READING} ${token}`, read);
 }
 
 /** @param {Received | undefined} received */
@@ -165,7 +183,7 @@ export function page(token) {
   }
   const event = received && watchEvent(received.eventId).data;
   if (!received || !event) return { screen: problem && copyScreen((copy) => copy.id === token) };
-  followWithCopy(event, received, token);
+  if (received !== copied) followWithCopy(event, (copied = received), token, true);
 
   const { status, cancelled } = received;
   const cards = cancelled

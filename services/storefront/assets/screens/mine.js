@@ -13,6 +13,7 @@ import { isPast, outage, watch } from "../core/state.js";
 import { namesFrom, recall } from "../core/storage.js";
 import { say, words } from "../core/words.js";
 import { copies, copyCards } from "../offline/cards.js";
+import { watchReceived } from "./friend.js";
 
 const DAY_MS = 86_400_000;
 
@@ -21,7 +22,7 @@ const DAY_MS = 86_400_000;
  * @property {SaleEvent} event
  * @property {Record<string, string>} link the fragment that opens it
  * @property {Partial<Item>[]} places
- * @property {string} state
+ * @property {(string | false)[]} state
  * @property {boolean} [isUnpaid]
  * @property {boolean} [isVoid]
  */
@@ -52,18 +53,35 @@ function openedOrders() {
  * @param {Order} order
  * @returns {Row[]} none for a hold that came to nothing
  */
-function orderRow(event, { orderId, orderKey, status, items, tickets, reference, lastPayment }) {
-  const isUnpaid = status === "PENDING";
-  if (!isUnpaid && !tickets.length && lastPayment?.outcome !== "refundDue") return [];
-  const valid = items.filter((_, nth) => tickets[nth]?.status === "valid");
-  const isVoid = !isUnpaid && valid.length === 0;
-  const state = isUnpaid
-    ? words.notPaid
-    : isVoid
-      ? words.mine.void
-      : say(words.mine.count, { count: valid.length });
-  const [link, places] = [{ order: orderId, key: orderKey }, valid.length ? valid : items];
-  return [{ event, link, places, state: `${state} · ${reference}`, isUnpaid, isVoid }];
+function orderRow(event, order) {
+  const { orderId, orderKey: key, status, items, tickets, reference, lastPayment } = order;
+  const link = { order: orderId, key };
+  if (status === "PENDING")
+    return [{ event, link, places: items, state: [words.notPaid, reference], isUnpaid: true }];
+  if (!tickets.length && lastPayment?.outcome !== "refundDue") return [];
+  return [ticketRow(event, link, order, reference)];
+}
+
+/**
+ * @param {SaleEvent} event
+ * @param {Row["link"]} link
+ * @param {Pick<Order, "items" | "tickets"> & {cancelled?: unknown}} held
+ * @param {string} origin
+ * @returns {Row}
+ */
+function ticketRow(event, link, { items, tickets, cancelled }, origin) {
+  const valid = cancelled ? [] : tickets.filter(({ status }) => status === "valid");
+  if (valid.length === 0)
+    return { event, link, places: items, state: [words.mine.void, origin], isVoid: true };
+  const own = valid.filter(({ transferId }) => !transferId);
+  const given = valid.length - own.length;
+  const state = [
+    own.length > 0 && say(words.mine.count, { count: own.length }),
+    given > 0 && say(words.mine.given, { count: given }),
+    origin,
+  ];
+  const places = (own.length ? own : valid).map((ticket) => items[tickets.indexOf(ticket)]);
+  return { event, link, places, state };
 }
 
 /**
@@ -88,7 +106,7 @@ function rowLink({ event: { id, name, startsAt, timeZone, venue }, link, places,
     !places[0].slot && startsAt && h("p", {}, dateTime(startsAt, timeZone)),
     venue && h("p", {}, venue.name),
     h("p", {}, placeName(places[0]) + (places.length > 1 ? ` +${places.length - 1}` : "")),
-    h("p", { class: "soft" }, state),
+    h("p", { class: "soft" }, state.filter(Boolean).join(" · ")),
   );
 }
 
@@ -100,7 +118,7 @@ function findRows() {
     isLoading ||= Boolean(reading && !reading.data && reading.problem?.isTransient !== false);
     return reading?.data;
   };
-  /** @type {Map<string, Row[]>} by order */
+  /** @type {Map<string, Row[]>} by order or transfer */
   const rows = new Map();
   // Reading an order that has an offline copy also brings that up to date.
   for (const [eventId, id] of openedOrders()) {
@@ -111,6 +129,13 @@ function findRows() {
   for (const order of dataOf(ownOrders()) ?? []) {
     const event = dataOf(watchEvent(order.eventId));
     if (event) rows.set(order.orderId, orderRow(event, order));
+  }
+  // All that a browser keeps of a friend's tickets is their offline copy.
+  for (const { id, eventId, href } of copies()) {
+    const event = href.includes("#transfer=") ? dataOf(watchEvent(eventId)) : undefined;
+    const received = event && dataOf(watchReceived(event, id));
+    if (event && received?.tickets.length)
+      rows.set(id, [ticketRow(event, { transfer: id }, received, words.mine.received)]);
   }
   return { rows: [...rows.values()].flat(), isLoading };
 }

@@ -207,7 +207,7 @@ function paid(event, order) {
         h("p", {}, order.codesAt ? codesLater(event, order.codesAt) : words.showAtDoor),
       ...address(event, order),
       ...(isReady ? pdfButton(event, order, "tickets", words.downloadPdf) : []),
-      calendarButton(event, order.orderId, order.items[0].slot),
+      calendarButton(event, order.orderId, order.items[order.tickets.indexOf(own[0])]?.slot),
     ),
     ...ownCards(event, order),
     copyStatus(event, order.orderId),
