@@ -1037,7 +1037,8 @@ paths:
       summary: List the customer's own orders and holds
       description: |
         They are those of every event, the newest first, and include holds that have ended. Each has
-        its `orderKey`. A guest's JWT lists only what that guest has ordered. Rehearsals are left out.
+        its `orderKey`. A guest's JWT lists only what that guest has ordered. Rehearsals are left out,
+        and so is the order for a changed visit's difference, unless it is `PENDING`.
       security: [customer: []]
       parameters:
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 50}}

@@ -12,6 +12,7 @@ from harness import wait_until
 from harness.mail import Inbox, body_of, buy
 from harness.sale import NO_QUEUE
 from harness.transfers import Friend
+from harness.visits import DEAR, Attraction
 
 KEPT = "will open here with no signal"
 OFFLINE = "This is an offline copy from"
@@ -96,6 +97,29 @@ def test_a_second_device_a_reminder_and_a_calendar(new_sale, new_page, stack):
     expect_codes(lost, 2)
     lost.get_by_role("link", name="My tickets").click()
     expect(lost.locator(".event-link")).to_have_text([re.compile("2 tickets")])
+
+
+def test_a_changed_visit_is_one_order_and_one_calendar_entry(api, stack, new_page):
+    zoo = Attraction(stack, timeZone="Asia/Tokyo")
+    buyer = zoo.buyer()
+    order = zoo.signed(zoo.visit(buyer=buyer))
+    page = new_page()
+    page.goto(link_to(order))
+    entry = calendar_entry(page)
+
+    def listed():
+        return [it["orderId"] for it in api.get("/orders", token=buyer.jwt).expect(200)["orders"]]
+
+    difference = zoo.exchange(order, DEAR).expect(201)
+    assert listed() == [difference["orderId"], order["orderId"]]
+    zoo.pay(difference).expect(200)
+    assert listed() == [order["orderId"]]
+
+    page.reload()
+    later = calendar_entry(page)
+    assert (entry["DTSTART"], later["DTSTART"]) == ("20370601T010000Z", "20370601T030000Z")
+    assert later["UID"] == entry["UID"]
+    assert order["tickets"][0]["code"] not in page.evaluate(STORED)
 
 
 def test_tickets_that_were_opened_show_with_no_signal(api, stack, new_sale, new_page, network):

@@ -13,6 +13,7 @@ DECLARE
         SELECT id FROM orders o
         WHERE customer_key = ANY (ARRAY(SELECT key FROM customers
                                         WHERE id = p_customer_id AND is_guest = p_is_guest))
+          AND (exchange_of IS NULL OR order_status(status, expires_at, now()) = 'PENDING')
           AND (SELECT is_real(events) FROM events WHERE key = o.event_key));
     page constant uuid[] := ARRAY(
         SELECT id FROM unnest(own) id

@@ -1,10 +1,10 @@
 // What a paid order offers beyond its tickets. Each part is a module of this folder, and shows
 // nothing where it does not apply. The order's `may` says what is allowed, so no part has a rule.
+import { exchange } from "./exchange.js";
+import { names } from "./names.js";
 import { news } from "./news.js";
 import { refundAfterPostponement, refundByChoice } from "./refund.js";
-import { names } from "./names.js";
 import { transfer } from "./transfer.js";
-import { exchange } from "./exchange.js";
 
 /** @typedef {(event: SaleEvent, order: Order) => Child[]} Extra */
 
