@@ -5,8 +5,9 @@ import random
 import pytest
 
 from harness.books import balanced_books
+from harness.concurrency import wait_until
 from harness.reversals import Purchase
-from harness.visits import DEAR, PRICES, USUAL, Attraction
+from harness.visits import CHEAP, DEAR, PRICES, USUAL, Attraction
 
 
 def moved_to_a_dearer_slot(admin, zoo):
@@ -44,6 +45,38 @@ def test_a_chargeback_of_a_difference_that_has_gone_back_voids_nothing(stack, ad
 
     assert first.state() == (2, [], [])
     assert balanced_books(admin, zoo)["net"] == 3700
+
+
+def test_a_cancellation_follows_the_order_to_its_new_slot(stack, admin):
+    zoo = Attraction(stack)
+    moved, _ = moved_to_a_dearer_slot(admin, zoo)
+    stayer = zoo.visit(CHEAP)
+    unpaid = zoo.exchange(stayer, DEAR).expect(201)
+
+    assert zoo.cancel(slot=USUAL, dryRun=True).expect(200)["amount"] == 0
+    assert zoo.cancel(slot=DEAR, dryRun=True).expect(200)["amount"] == 4400
+    zoo.cancel(slot=DEAR).expect(202)
+    assert zoo.wait_for_cancellations()["amountDue"] == 4400
+
+    assert moved.state() == (0, [700, 3700], [])
+    assert zoo.pay(unpaid).expect(200)["outcome"] == "refundDue"
+    zoo.exchange(stayer, DEAR).expect(409, "event_cancelled")
+    assert balanced_books(admin, zoo)["net"] == zoo.read(stayer)["total"]
+
+
+def test_stripe_takes_the_difference_and_pays_back_each_payment(stack, admin, shop):
+    zoo = Attraction(stack, tax={"name": "VAT", "percent": 10, "included": False})
+    order = zoo.ask(slot=USUAL, tiers={"adult": 1, "child": 1}).expect(201)
+    shop.pay(order)
+    change = zoo.exchange(order, DEAR).expect(201)
+
+    assert shop.pay(change)["amount_total"] == 770
+    assert zoo.read(change)["receipt"]["tax"]["amount"] == 70
+
+    zoo.refund(order).expect(200)
+    wait_until(lambda: zoo.due() == [], "both payouts")
+    assert [shop.refund_row(it, settled=True)["amount"] for it in (order, change)] == [4070, 770]
+    assert balanced_books(admin, zoo)["netTax"] == 0
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -144,6 +144,7 @@ def test_a_list_of_events_hides_the_orders_and_money_of_others(
         "parked": lambda: park(admin, kafka)[0]["id"],
     }
     bodies = {("PATCH", "/admin/invoices/{id}"): {"dueAt": "2037-01-01T00:00:00Z"}}
+    bodies["POST", "/admin/orders/{id}/move"] = {"slot": "2037-06-01T10:00"}
     bodies["PUT", "/admin/orders/{id}/names"] = {"names": ["Ada"]}
     made = [make() for name, make in makers.items() if name != "bars"]  # whose ids are short
     foreign = [*(line.id for line in lines), *made[:-1], email]
