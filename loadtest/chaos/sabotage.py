@@ -108,6 +108,19 @@ SABOTAGES = {
             ),
         ),
     ),
+    "old-code": Sabotage(
+        "the door admits a code that a transfer or a move has replaced",
+        faults=["delay:smtp"],
+        check="promise 1",
+        symptom=r"let somebody in, and was replaced as well",
+        patches=(
+            Patch(
+                "scan_result.sql",
+                old="WHEN ticket.status = 'void'",
+                new="WHEN ticket.status = 'void' AND ticket.replaced_at = 'infinity'",
+            ),
+        ),
+    ),
     "early-delete": Sabotage(
         "the relay deletes a message as it takes it, before Kafka has it",
         faults=["kill-in-flight:outbox-relay"] * 2,

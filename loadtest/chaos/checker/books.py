@@ -36,6 +36,14 @@ def check(evidence: Evidence, verdict: Verdict) -> None:
         verdict.count(settlement["tickets"], "tickets settled")
         for fault in _faults_in_settlement(event, settlement, rows):
             verdict.broken(f"the settlement of {event} {fault}")
+    check_audits(rows, verdict)
+
+
+def check_audits(rows: Rows, verdict: Verdict) -> None:
+    verdict.count(len(rows.audits), "audits")
+    for event, audit in rows.audits.items():
+        for problem in audit["problems"]:
+            verdict.broken(f"the audit of {event} finds {problem}")
 
 
 def _faults_in_order(order: Json, event: Json, code: Json, asked: list[Exchange]) -> Iterator[str]:

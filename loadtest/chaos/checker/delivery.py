@@ -25,7 +25,7 @@ News = tuple[str, str, str]
 
 def check(evidence: Evidence, verdict: Verdict) -> None:
     committed = _news_in_rows(evidence.rows)
-    lost_until = _kafka_lost_until(evidence)
+    lost_until = kafka_lost_until(evidence)
     verdict.count(sum(at > lost_until for at in committed.values()), "messages due")
     verdict.count(len(evidence.mails), "mails")
     if any(fault.wipes_kafka for fault in evidence.history.faults):
@@ -58,7 +58,7 @@ def check(evidence: Evidence, verdict: Verdict) -> None:
 def outstanding(evidence: Evidence) -> Iterator[str]:
     """What the rows call for and has not happened, or not yet."""
     arrived = {_news_in(message) for message in evidence.messages}
-    lost_until = _kafka_lost_until(evidence)
+    lost_until = kafka_lost_until(evidence)
     due = {news for news, at in _news_in_rows(evidence.rows).items() if at > lost_until}
     for topic, order_id, _ in sorted(due - arrived):
         yield f"Kafka lacks a {topic} for order {order_id}"
@@ -70,7 +70,7 @@ def outstanding(evidence: Evidence) -> Iterator[str]:
             yield f"order {order_id} got {sent} {_mails(has_tickets)}, and not {least}"
 
 
-def _kafka_lost_until(evidence: Evidence) -> float:
+def kafka_lost_until(evidence: Evidence) -> float:
     return max((f.ended for f in evidence.history.faults if f.wipes_kafka), default=-math.inf)
 
 

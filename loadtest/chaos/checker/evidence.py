@@ -12,3 +12,7 @@ class Evidence:
     mails: list[Mail]
     rows: Rows  # read last, so that they are no older than any message, mail or payout
     stripe: StripeBooks = field(default_factory=StripeBooks)
+    after: "Evidence | None" = None  # the same for `history.after`
+
+    def after_sale(self) -> "Evidence":
+        return self.after or Evidence(History("", 0, [], []), [], [], Rows({}, {}, [], [], {}))

@@ -88,6 +88,7 @@ class History:
     began: float
     exchanges: list[Exchange]  # in the order sent
     faults: list[Fault]
+    after: "History | None" = None  # of the events where fans transfer, move and are cancelled on
 
     def of(self, *actions: str) -> list[Exchange]:
         return [each for each in self.exchanges if each.action in actions]
@@ -117,6 +118,18 @@ class History:
         granted.sort(key=lambda each: each.answered, reverse=True)
         return {each.answer["orderId"]: each for each in granted}
 
+    @property
+    def slots(self) -> dict[tuple[str, str], Json]:
+        """After the sale: by event and slot, the operator's plan, which never changes."""
+        plans = ((each.event, each.request) for each in self.of("slot"))
+        return {(event, f"{plan['from']}T{plan['times'][0]}"): plan for event, plan in plans}
+
+    def voidings(self, order: Json, slot: str) -> list[Exchange]:
+        """After the sale: the requests that void all of an order's tickets for this slot."""
+        refunds = [each for each in self.of("refund", "give back") if each.order == order["id"]]
+        of_its_event = (each for each in self.of("cancel") if each.event == order["event"])
+        return refunds + [each for each in of_its_event if each.request.get("slot", slot) == slot]
+
     def clock(self, moment: float) -> str:
         return f"{moment - self.began:.2f} s"
 
@@ -134,7 +147,12 @@ def read_history(path: Path) -> History:
         else:
             exchanges.append(Exchange(**{name: line[name] for name in line.keys() & known}))
     exchanges.sort(key=lambda each: each.sent)
-    return History(sale["name"], exchanges[0].sent, exchanges, faults)
+    began, parts = (
+        exchanges[0].sent,
+        grouped(exchanges, lambda e: e.event.startswith(sale["afterName"])),
+    )
+    after = History(sale["afterName"], began, parts[True], faults)
+    return History(sale["name"], began, parts[False], faults, after)
 
 
 def seconds(rfc3339: str) -> float:

@@ -1,5 +1,6 @@
 """Gathers the evidence, once Kafka, the mail and Stripe have caught up, and runs each check."""
 
+import itertools
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +10,7 @@ from confluent_kafka import KafkaException
 
 from ..site import Site
 from . import (
+    after_sale,
     boards,
     books,
     calls,
@@ -25,7 +27,7 @@ from . import (
     turns,
 )
 from .evidence import Evidence
-from .history import read_history
+from .history import History, read_history
 from .outputs import KafkaReader, MaildirReader, read_stripe
 from .rows import read_rows
 from .verdict import Verdict
@@ -49,6 +51,7 @@ CHECKS: dict[int | str, tuple[str, Callable[[Evidence, Verdict], None]]] = {
     "presale": ("A personal code serves one customer", presale.check),
     "stripe": ("Our books agree with Stripe's", stripe.check),
     "books": ("Prices, codes and the settlement add up", books.check),
+    "after": ("Transfers, moves and cancellations add up", after_sale.check),
 }
 
 
@@ -67,21 +70,36 @@ def judge(name: int | str, evidence: Evidence) -> Verdict:
 def gather(site: Site, history_path: Path, patience: float = PATIENCE_SECONDS) -> Evidence:
     """Raises only if a store cannot be read when patience runs out."""
     history = read_history(history_path)
-    kafka = KafkaReader(site.kafka_brokers, history)
-    maildir = MaildirReader(site.maildir, history)
+    assert history.after
+    read_sale, read_after = _reader(site, history), _reader(site, history.after)
     deadline = time.monotonic() + patience
     while True:
         is_last_try = time.monotonic() >= deadline
         try:
-            messages, mails = kafka.read(), maildir.read()
-            at_stripe = read_stripe(site.stripe, history)
-            rows = read_rows(site.postgres_url, history.name, list(history.events))
+            evidence = read_sale()
+            evidence.after = read_after()
         except (KafkaException, psycopg.OperationalError):
             if is_last_try:
                 raise
         else:
-            evidence = Evidence(history, messages, mails, rows, at_stripe)
-            awaited = any(delivery.outstanding(evidence)) or any(stripe.outstanding(evidence))
-            if is_last_try or not awaited:
+            awaited = itertools.chain(
+                delivery.outstanding(evidence),
+                stripe.outstanding(evidence),
+                after_sale.outstanding(evidence.after),
+            )
+            if is_last_try or not any(awaited):
                 return evidence
         time.sleep(0.5)
+
+
+def _reader(site: Site, history: History) -> Callable[[], Evidence]:
+    kafka = KafkaReader(site.kafka_brokers, history)
+    maildir = MaildirReader(site.maildir, history)
+
+    def read() -> Evidence:
+        messages, mails = kafka.read(), maildir.read()
+        at_stripe = read_stripe(site.stripe, history)
+        rows = read_rows(site.postgres_url, history.name, list(history.events))
+        return Evidence(history, messages, mails, rows, at_stripe)
+
+    return read

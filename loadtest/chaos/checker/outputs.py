@@ -8,6 +8,7 @@ from pathlib import Path
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, TopicPartition
 
+from harness.mail import body_of, parse
 from harness.stripe_double import StripeDouble
 
 from .history import History, Json
@@ -29,6 +30,7 @@ class Mail:
     order: str
     to: str
     has_tickets: bool
+    text: str = ""  # only of a mail with no tickets
 
 
 @dataclass
@@ -110,5 +112,7 @@ class MaildirReader:
             to = str(headers["To"]).strip("<>")
             if self._history.name in to:
                 has_pdf = b"Content-Type: application/pdf" in raw
-                self._mails.append(Mail(headers["Message-ID"], headers["X-Order-Id"], to, has_pdf))
+                text = "" if has_pdf else body_of(parse(raw))
+                ids = headers["Message-ID"], headers["X-Order-Id"]
+                self._mails.append(Mail(*ids, to, has_pdf, text))
         return self._mails.copy()

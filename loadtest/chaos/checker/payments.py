@@ -7,8 +7,15 @@ from .history import Exchange, History, Json, grouped
 from .rows import Rows
 from .verdict import Verdict
 
+FOR_TICKETS = ("operator", "buyer", "exchanged", "event_cancelled")  # reasons for a refund
+
 
 def check(evidence: Evidence, verdict: Verdict) -> None:
+    check_notices(evidence, verdict)
+    _check_operators_refunds(evidence.history, evidence.rows, verdict)
+
+
+def check_notices(evidence: Evidence, verdict: Verdict) -> None:
     history, rows = evidence.history, evidence.rows
     notices = grouped(history.of("notice"), lambda each: each.request["paymentId"])
     stored = grouped(rows.payments, lambda row: row["id"])
@@ -20,7 +27,6 @@ def check(evidence: Evidence, verdict: Verdict) -> None:
     for payment, tries in notices.items():
         for fault in _faults(tries, stored[payment], owed[payment], rows):
             verdict.broken(f"payment {payment} of order {tries[0].order} {fault}")
-    _check_operators_refunds(history, rows, verdict)
 
 
 def _faults(
@@ -45,10 +51,12 @@ def _faults(
         yield f"was sent as {sent}, and is stored as {kept}"
     if notice["status"] == "succeeded" and row["outcome"] not in ("applied", "refundDue"):
         yield f"took money, and is {row['outcome']}"
-    due = [refund["amount"] for refund in refunds if refund["reason"] != "operator"]
+    may_have = FOR_TICKETS if row["outcome"] == "applied" else ()
+    due = [refund["amount"] for refund in refunds if refund["reason"] not in may_have]
     if due != ([notice["amount"]] if row["outcome"] == "refundDue" else []):
         yield f"is {row['outcome']} for {notice['amount']}, with refunds of {due}"
-    if row["outcome"] == "applied" and not rows.orders.get(row["order_id"], {}).get("tickets"):
+    order = rows.orders.get(row["order_id"], {})
+    if row["outcome"] == "applied" and not (order.get("tickets") or order.get("exchange_of")):
         yield "is applied, and bought no tickets"
 
 

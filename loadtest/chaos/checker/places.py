@@ -1,5 +1,6 @@
 """Promise 1: a place has at most one valid ticket, in the rows and in what buyers were shown."""
 
+from . import door
 from .evidence import Evidence
 from .history import History, Json, grouped
 from .rows import Rows
@@ -10,6 +11,8 @@ from .verdict import Verdict
 def check(evidence: Evidence, verdict: Verdict) -> None:
     _check_tickets(evidence.rows, verdict)
     _check_claims(evidence.history, verdict)
+    _check_tickets(evidence.after_sale().rows, verdict)
+    door.check(evidence.after_sale(), verdict)
 
 
 def _check_tickets(rows: Rows, verdict: Verdict) -> None:

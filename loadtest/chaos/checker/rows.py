@@ -14,6 +14,7 @@ AT_ITS_EVENTS = "event_key IN (SELECT key FROM events WHERE id = ANY (%(events)s
 QUERIES = {
     "orders": f"""
         SELECT o.id::text, e.id AS event, status, total, o.currency, email, turn_number,
+               exchange_of::text,
                (SELECT id FROM customers WHERE key = customer_key) AS customer,
                date_part('epoch', o.created_at) AS created,
                date_part('epoch', expires_at) AS expires,
@@ -25,9 +26,13 @@ QUERIES = {
         FROM order_lines l {OF_ITS_ORDERS}
         ORDER BY line""",
     "tickets": f"""
-        SELECT t.id::text, order_id::text, line, place_key, t.status, code, refund_id::text
+        SELECT t.id::text, order_id::text, line, place_key, t.status, code, refund_id::text,
+               transfer_id::text, used_at IS NOT NULL AS is_used,
+               replaced_at < 'infinity' AS is_replaced, date_part('epoch', replaced_at) AS replaced,
+               (SELECT name FROM places p JOIN pools ON pools.key = p.pool_key
+                WHERE p.key = place_key) AS slot
         FROM tickets t {OF_ITS_ORDERS}
-        ORDER BY line""",
+        ORDER BY line, replaced_at""",
     "places": f"""
         SELECT p.key, e.id AS event, seat, order_id::text,
                held_until IS NOT DISTINCT FROM 'infinity' AS is_sold,
@@ -45,8 +50,8 @@ QUERIES = {
         WHERE starts_with(payment_id, %(name)s) OR {AT_ITS_EVENTS}""",
     "reversals": f"""
         SELECT payment_id, amount FROM reversals WHERE restored_at IS NULL AND {AT_ITS_EVENTS}""",
-    # It is asked for here, and not over HTTP, so that it is of the same moment as the rows.
-    "settlements": "SELECT id, settlement(id) FROM events WHERE id = ANY (%(events)s)",
+    # These are asked for here, and not over HTTP, so that they are of the same moment as the rows.
+    "settlements": "SELECT id, settlement(id), audit(id) FROM events WHERE id = ANY (%(events)s)",
     "keys": "SELECT id, public_key FROM ticket_keys",
 }
 
@@ -62,6 +67,7 @@ class Rows:
     ticket_keys: dict[bytes, bytes]
     reversals: list[Json] = field(default_factory=list)  # those in force
     settlements: dict[str, Json] = field(default_factory=dict)
+    audits: dict[str, Json] = field(default_factory=dict)
 
 
 def read_rows(url: str, name: str, events: list[str]) -> Rows:
@@ -87,4 +93,5 @@ def read_rows(url: str, name: str, events: list[str]) -> Rows:
         ticket_keys={row["id"]: row["public_key"] for row in tables["keys"]},
         reversals=tables["reversals"],
         settlements={row["id"]: row["settlement"] for row in tables["settlements"]},
+        audits={row["id"]: row["audit"] for row in tables["settlements"]},
     )

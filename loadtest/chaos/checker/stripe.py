@@ -15,18 +15,23 @@ def check(evidence: Evidence, verdict: Verdict) -> None:
     history = evidence.history
     charges = history.of("charge")
     told = {each.order for each in history.of("webhook")}
-    verdict.count(len(charges), "charges")
+    check_charges(evidence, verdict)
     verdict.count(sum(each.order not in told for each in charges), "lost webhooks")
-    verdict.count(len(evidence.stripe.payouts), "payouts")
     verdict.count(len(history.of("reversal")), "payments taken back")
     for fault in outstanding(evidence):
         verdict.broken(fault)
-    for charge in charges:
-        for fault in _faults(charge, evidence):
-            verdict.broken(f"{_name(charge)} {fault}")
     for reversal in history.of("reversal"):
         for fault in _faults_after_reversal(reversal, evidence):
             verdict.broken(f"{_name(reversal)} was taken back, and {fault}")
+
+
+def check_charges(evidence: Evidence, verdict: Verdict) -> None:
+    charges = evidence.history.of("charge")
+    verdict.count(len(charges), "charges")
+    verdict.count(len(evidence.stripe.payouts), "payouts")
+    for charge in charges:
+        for fault in _faults(charge, evidence):
+            verdict.broken(f"{_name(charge)} {fault}")
 
 
 def outstanding(evidence: Evidence) -> Iterator[str]:

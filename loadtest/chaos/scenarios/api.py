@@ -2,7 +2,7 @@
 
 import hmac
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -64,13 +64,13 @@ class Api(Generator):
         return Request("hold", "POST", f"/events/{event}/holds", about, criteria, lambda _: headers)
 
     def read(self, customer: str, order: Json) -> Request:
-        return self._on_order("read", "GET", customer, order)
+        return self.on_order("read", "GET", customer, order)
 
     def release(self, customer: str, order: Json) -> Request:
-        return self._on_order("release", "DELETE", customer, order)
+        return self.on_order("release", "DELETE", customer, order)
 
     def checkout(self, customer: str, order: Json) -> Request:
-        return self._on_order("checkout", "POST", customer, order, "/checkout")
+        return self.on_order("checkout", "POST", customer, order, "/checkout")
 
     def notice(self, customer: str, order: Json, payment: str, **changes: Any) -> Request:
         body = {
@@ -120,12 +120,32 @@ class Api(Generator):
         headers = {"Authorization": f"Bearer {self._site.admin_key}"}
         return Request(action, method, f"/admin{path}", about, body, lambda _: headers)
 
-    def _on_order(
-        self, action: str, method: str, customer: str, order: Json, below: str = ""
+    def on_order(
+        self,
+        action: str,
+        method: str,
+        customer: str,
+        order: Json,
+        below: str = "",
+        body: Json | None = None,
     ) -> Request:
         headers = {"X-Order-Key": order["orderKey"]}
         path = f"/orders/{order['orderId']}{below}"
-        return Request(action, method, path, about_order(customer, order), None, lambda _: headers)
+        return Request(action, method, path, about_order(customer, order), body, lambda _: headers)
+
+    def accept(self, order: Json, token: str) -> Request:
+        return Request(
+            "accept", "POST", "/transfers/accept", about_order("", order), {"token": token}
+        )
+
+    def friends_page(self, order: Json, token: str) -> Request:
+        about, headers = about_order("", order), {"Authorization": f"Bearer {token}"}
+        return Request("friend", "GET", "/transfers/me", about, None, lambda _: headers)
+
+    def scan(self, order: Json, code: str, scan_id: str) -> Request:
+        body = {"code": code, "scanId": scan_id}
+        request = self.admin("scan", "POST", "", body, **about_order("", order))
+        return replace(request, path=f"/events/{order['eventId']}/checkins")
 
     def _signed_in(self, customer: Customer) -> dict[str, str]:
         lanes = [customer.lane] if customer.lane and not customer.access_code else []
@@ -137,6 +157,10 @@ class Api(Generator):
 
 def _line(owner: str) -> str:
     return f"/tours/{owner}" if owner.endswith(TOUR_SUFFIX) else f"/events/{owner}"
+
+
+def with_key(request: Request, key: str) -> Request:
+    return replace(request, headers=lambda body: request.headers(body) | {"Idempotency-Key": key})
 
 
 def in_seconds(seconds: float) -> str:

@@ -41,6 +41,11 @@ async def _send_webhook(shopper: Shopper, order: Json, kind: str, thing: Json) -
     return answer.body.get("outcome")
 
 
+async def pay_on_the_page(shopper: Shopper, order: Json) -> None:
+    if session := await _charge(shopper, order):
+        await _send_webhook(shopper, order, "checkout.session.completed", session)
+
+
 async def _buy(shopper: Shopper) -> tuple[Json, Json] | None:
     """Returns the order and its session, if the payment bought the tickets."""
     if (

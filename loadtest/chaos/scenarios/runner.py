@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..site import Site
-from . import card_payments, frozen_boards, small_sales
+from . import after_sale, card_payments, frozen_boards, small_sales
 from .api import Api
 from .frozen_boards import Across, FrozenBoardSale
 from .promoter import Promoter
@@ -21,6 +21,7 @@ EVIDENCE_SECONDS = 120  # a sale with a frozen board takes 45 s, and a wipe make
 MILESTONES = {
     *small_sales.MILESTONES,
     *card_payments.MILESTONES,
+    *after_sale.MILESTONES,
     GUEST_BOUGHT,
     CODE_SPENT,
     FEE_KEPT,
@@ -36,7 +37,9 @@ class Crowd:
         name = new_name(seed)
         self._history = site.history_dir / f"{name}.jsonl"
         self._api = Api(site, self._history, answer_seconds)
-        self._api.write(type="sale", name=name, seed=seed, wallClock=time.time() - time.monotonic())
+        self._after_name, self._maildir = name.replace("chaos", "after"), site.maildir
+        names = {"name": name, "afterName": self._after_name}
+        self._api.write(type="sale", **names, seed=seed, wallClock=time.time() - time.monotonic())
         self._sale = Sale(self._api, site.stripe, name, seed)
         self._promoter = Promoter(self._sale)
         self._calm_since = 0.0
@@ -124,6 +127,9 @@ class Crowd:
             self._sale.spawn(small_sales.run_one_after_another(self._sale, order))
         self._sale.spawn(self._promoter.restock())
         self._sale.spawn(self._promoter.refund())
+        self._sale.spawn(
+            after_sale.run_one_after_another(self._sale, self._after_name, self._maildir)
+        )
 
     async def _wait_for_evidence(self) -> None:
         """Goes on selling until every check has something to examine.

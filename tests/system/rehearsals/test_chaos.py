@@ -38,7 +38,8 @@ def test_a_short_run_keeps_every_promise(pytestconfig):
 
     assert status == 0, output
     kept = re.findall(r"^(\w+) .* kept$", output, re.MULTILINE)
-    assert kept == [*"12345678", "fairness", "board", "guests", "presale", "stripe", "books"]
+    further = ["fairness", "board", "guests", "presale", "stripe", "books", "after"]
+    assert kept == [*"12345678", *further]
     assert "at once with" in output
     assert "sales that Kafka lost" in " ".join(output.split())
     for kind, target in itertools.chain(*schedule.faults_of(2, short=True)):

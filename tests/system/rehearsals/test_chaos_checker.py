@@ -202,6 +202,156 @@ def test_a_doctored_answer_is_named(sale, promise, action, doctor, complaint):
     )
 
 
+def orders_after(sale, action=None):
+    """The orders with tickets after the sale: those of an acknowledged request, if one is named."""
+    asked = {each.order for each in sale.after.history.of(action) if each.succeeded}
+    return [
+        order
+        for order in sale.after.rows.orders.values()
+        if order["tickets"] and (not action or order["id"] in asked)
+    ]
+
+
+def admit(sale, ticket, scan_id="forged"):
+    """Adds a scan that let the ticket in, after everything else."""
+    history = sale.after.history
+    at = history.exchanges[-1].answered + 60
+    request = {"code": ticket["code"], "scanId": scan_id}
+    history.exchanges.append(Exchange("scan", "", at, at, request, 200, {"result": "admitted"}))
+
+
+def refunded_for(sale, reason):
+    return next(
+        order
+        for order in orders_after(sale)
+        if any(each["reason"] == reason for each in order["refunds"])
+    )
+
+
+def test_an_old_code_that_admits_beside_the_friends(sale):
+    old, new, _ = orders_after(sale, "accept")[0]["tickets"]
+    admit(sale, old)
+    assert (
+        f"{old['id']} of order {old['order_id']} let somebody in, and was replaced"
+        in complaints(1, sale)
+    )
+    assert "is not marked as used" in complaints(1, sale)
+    new["code"] = "NEW"
+    admit(sale, new, "another")
+    assert re.search(rf"of order {old['order_id']} let \d people in", complaints(1, sale))
+    old["status"] = new["status"] = "valid"
+    assert f"of order {old['order_id']} has 2 valid tickets" in complaints(1, sale)
+    assert f"has 2 valid tickets, of orders {old['order_id']}" in complaints(1, sale)
+
+
+def test_a_ticket_that_admits_after_its_refund_or_its_cancellation(sale):
+    given_back, cancelled = refunded_for(sale, "buyer"), refunded_for(sale, "event_cancelled")
+    for order in given_back, cancelled:
+        ticket = order["tickets"][-1]
+        ticket["code"] = order["id"]  # which nobody has shown before
+        admit(sale, ticket)
+        assert re.search(
+            rf"{ticket['id']} .* after its refund or cancellation", complaints(1, sale)
+        )
+    assert "its buyer took a refund as well" in complaints(1, sale)
+
+
+def test_a_slot_with_more_tickets_than_places(sale):
+    order = orders_after(sale)[0]
+    ticket = order["tickets"][-1]
+    ticket["status"] = "valid"
+    sale.after.history.slots[order["event"], ticket["slot"]]["capacity"] = 0
+    assert "valid tickets for 0 places" in complaints(1, sale)
+
+
+def change_all(rows, **changes):
+    for row in rows:
+        row.update(changes)
+
+
+@pytest.mark.parametrize(
+    ("action", "doctor", "complaint"),
+    [
+        (
+            "accept",
+            lambda it: change_all(it["tickets"], transfer_id=None),
+            "no ticket for the friend",
+        ),
+        ("withdraw", lambda it: change_all(it["tickets"], transfer_id="x"), "offer was withdrawn"),
+        (
+            "withdraw",
+            lambda it: it["tickets"][0].update(is_replaced=True),
+            "nobody moved or accepted",
+        ),
+        (
+            "accept",
+            lambda it: it["tickets"][0].update(is_replaced=False),
+            "not one ticket for each",
+        ),
+        ("accept", lambda it: it["lines"][0].update(price=1), "has a line of 1 in a slot that"),
+        ("accept", lambda it: it["applied"][0].update(amount=1), "was paid 1, but has tickets for"),
+        ("give back", lambda it: change_all(it["refunds"], amount=10**6), "on the payment"),
+        ("give back", lambda it: change_all(it["refunds"], amount=0), "and refunds of 0"),
+        ("give back", lambda it: it["tickets"][-1].update(status="valid"), "was acknowledged"),
+        (
+            "give back",
+            lambda it: it["tickets"][-1].update(id="other"),
+            "Kafka lacks the void ticket",
+        ),
+        ("give back", lambda it: it["refunds"][0].update(id="other"), "which PostgreSQL lacks"),
+    ],
+)
+def test_a_doctored_order_after_the_sale_is_named(sale, action, doctor, complaint):
+    order = orders_after(sale, action)[0]
+    doctor(order)
+    assert any(complaint in it and order["id"] in it for it in judge("after", sale).violations)
+
+
+def test_a_move_that_was_paid_for_and_not_made_or_made_and_not_paid_for(sale):
+    orders = sale.after.rows.orders
+    difference = next(each for each in orders.values() if each["exchange_of"] and each["applied"])
+    [payment] = difference["applied"]
+    difference["applied"].clear()
+    assert "and its move was not paid for" in complaints("after", sale)
+    difference["applied"].append(payment)
+    for move in sale.after.history.of("move"):
+        move.request["slot"] = "elsewhere"
+    assert "and its move was paid for" in complaints("after", sale)
+
+
+def test_a_cancellation_that_misses_an_order_or_tells_it_twice_or_never(sale):
+    order, mails = refunded_for(sale, "event_cancelled"), sale.after.mails
+    mails += [replace(each, message_id="again") for each in mails if each.order == order["id"]]
+    assert f"{order['id']} got 2 mails about its cancellation" in complaints("after", sale)
+    mails.clear()
+    assert f"{order['id']} got no mail about its cancellation" in complaints("after", sale)
+    order["tickets"][-1]["status"] = "valid"
+    assert f"{order['id']} is valid, though its refund or cancel" in complaints("after", sale)
+    for each in sale.after.history.of("cancel", "refund", "give back"):
+        each.status = 409
+    assert "though nobody refunded or cancelled it" in complaints("after", sale)
+    order["tickets"][-1]["code"] = None
+    assert f"{order['id']} is not signed" in complaints("after", sale)
+
+
+def test_money_after_the_sale_that_goes_back_twice_or_never(sale):
+    after = sale.after
+    after.stripe.payouts *= 2
+    assert "and Stripe has paid out" in complaints("after", sale)
+    after.rows.refunds.clear()
+    assert "is refundDue for" in complaints("after", sale)
+
+
+@pytest.mark.parametrize("check", ["books", "after"])
+def test_a_settlement_or_an_audit_that_disagrees(sale, check):
+    rows = sale.after.rows if check == "after" else sale.rows
+    event = next(iter(rows.audits))
+    rows.settlements[event]["net"] += 1
+    rows.audits[event]["problems"].append("a gap")
+    assert f"the settlement of {event} has net" in complaints(check, sale)
+    assert f"the audit of {event} finds a gap" in complaints(check, sale)
+
+
 def test_a_code_that_is_used_too_often(sale):
     for each in sale.history.of("codes"):
         each.request["uses"] = 1
