@@ -8,7 +8,7 @@ import pytest
 
 from harness import race, unique, wait_until
 from harness.office import Office
-from harness.sale import NO_QUEUE, PRICE, WAITING_REQUESTS
+from harness.sale import DAY, NO_QUEUE, PRICE, SLOT, WAITING_REQUESTS
 from harness.transfers import Friend
 
 
@@ -127,6 +127,26 @@ def test_given_tickets_die_unless_kept_and_a_barred_address_accepts_none(sale, b
 
     assert (done["givenTickets"], done["refunds"][0]["amount"]) == (1, PRICE)
     assert sale.scan(ticket["code"]) == "void"
+
+
+def test_a_moved_visit_is_refunded_through_all_its_payments(new_sale, bar, api):
+    museum, email = new_sale(seats=0, queue=NO_QUEUE), f"{unique('tout')}@example.com"
+    for time, price in {"10:00": 1000, "11:00": 1500, "12:00": 2200}.items():
+        museum.add_slots(times=[time], prices={"adult": price}).expect(201)
+    order = museum.ask(slot=SLOT, tiers={"adult": 1}, email=email).expect(201)
+    museum.pay(order).expect(200)
+
+    def move(time):
+        path, key = f"/orders/{order['orderId']}/exchange", {"X-Order-Key": order["orderKey"]}
+        return api.post(path, json={"slot": f"{DAY}T{time}"}, headers=key).expect(201)
+
+    assert museum.pay(move("11:00")).expect(200) == {"outcome": "applied"}
+    unpaid = move("12:00")
+    done = bar(email=email).expect(200)
+
+    assert (done["orderCount"], done["refunds"]) == (1, [{"currency": "EUR", "amount": 1500}])
+    assert museum.pay(unpaid).expect(200)["outcome"] == "refundDue"
+    assert (museum.places(), museum.audit()["problems"]) == ({"available": 30}, [])
 
 
 def test_a_hold_in_flight_is_waited_for_and_ended(sale, bar, db):
