@@ -6327,8 +6327,8 @@ components:
           type: object
           additionalProperties: {type: string, format: date-time}
         readmitted:
-          $ref: "#/components/schemas/Count"
-          description: How many used tickets a postponement lets in again.
+          anyOf: [$ref: "#/components/schemas/Count", type: "null"]
+          description: How many used tickets a postponement lets in again. Null for a short delay, which lets in none.
         subject: {anyOf: [$ref: "#/components/schemas/Words", type: "null"], description: "announce: the mail's heading."}
         amount: {$ref: "#/components/schemas/Money", description: "cancel: what the refunds came to as it began."}
         currency: {$ref: "#/components/schemas/Currency"}

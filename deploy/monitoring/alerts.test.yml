@@ -534,6 +534,22 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: onsale_mail_bulk_backlog
+        values: 5000x40
+      - series: onsale_mails_total{outcome="sent"}
+        values: 0+10x20 200x19
+    alert_rule_test:
+      - {alertname: OnsaleMailLate, eval_time: 25m, exp_alerts: []}
+      - alertname: OnsaleMailLate
+        eval_time: 38m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: Mail is late, or the SMTP server fails.
+              runbook: docs/operating/runbook.md#onsalemaillate
+
+  - interval: 1m
+    input_series:
       - series: onsale_parked
         values: 0 0 1x8
     alert_rule_test:

@@ -250,7 +250,10 @@ groups:
           runbook: docs/operating/runbook.md#onsaleconsumerbehind
 
       - alert: OnsaleMailLate
-        expr: max(onsale_mail_age_seconds) > 600 or max(max_over_time(onsale_smtp_paused[1m])) == 1
+        # Bulk mail may wait for hours, but not while no mail at all is tried.
+        expr: >-
+          max(onsale_mail_age_seconds) > 600 or max(max_over_time(onsale_smtp_paused[1m])) == 1
+          or (max(onsale_mail_bulk_backlog) > 0 unless sum(rate(onsale_mails_total[10m])) > 0)
         for: 5m
         labels: {severity: ticket}
         annotations:

@@ -39,6 +39,8 @@ static struct gauge {
     {"mails", {"onsale_mail_backlog", .help = "Mails that are due."}},
     {"mail_age",
      {"onsale_mail_age_seconds", .help = "The age of the oldest due mail not deferred, or 0."}},
+    {"bulk_mails",
+     {"onsale_mail_bulk_backlog", .help = "Bulk mails that could go now, up to 100,000."}},
     {"parked", {"onsale_parked", .help = "Messages and mails that wait for the operator."}},
     {"warnings",
      {"onsale_audit_warnings", .help = "Settings of PostgreSQL that could break a promise."}},

@@ -178,6 +178,11 @@ def test_a_slot_a_day_and_then_all_but_the_visits_that_are_over(admin, db, new_s
     assert sale.add_slots(first="2037-07-01").code == "event_cancelled"
     assert balanced_books(admin, sale)["net"] == used["total"] + past["total"]
 
+    late = sale.cancel(day=NEXT_DAY).expect(202)
+    assert (late["orders"], late["amount"]) == (1, past["total"])
+    assert refunded() == [first, second, next_day, past]
+    assert balanced_books(admin, sale)["net"] == used["total"]
+
 
 def test_a_changed_visit_gets_back_both_payments_and_a_pending_change_ends(stack, admin):
     sale = Attraction(stack)

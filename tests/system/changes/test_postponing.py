@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from harness import unique, wait_until
+from harness.door import Device
 from harness.mail import Inbox, body_of, buy, codes_in, pdf_of, text_in
 from harness.office import Office
 from harness.sale import NO_QUEUE
@@ -129,7 +130,7 @@ def test_a_friend_is_told_too_and_keeps_their_ticket_until_they_hand_it_back(sta
     assert sale.audit()["problems"] == []
 
 
-def test_a_crowd_that_was_sent_home_gets_in_again_but_not_one_that_waits(new_sale, admin):
+def test_a_crowd_that_was_sent_home_gets_in_again_but_not_one_that_waits(new_sale, admin, db):
     sale = new_sale(queue=NO_QUEUE, startsAt=in_hours(1))
     order = sale.signed(sale.buy(sale.buyer(), "A-1"))
     code = order["tickets"][0]["code"]
@@ -138,13 +139,33 @@ def test_a_crowd_that_was_sent_home_gets_in_again_but_not_one_that_waits(new_sal
 
     delay = sale.postpone(startsAt=in_hours(2), refundsUntil=in_hours(1)).expect(202)
     finish(admin, sale)
-    assert (delay["readmitted"], sale.scan(code)) == (0, "alreadyUsed")
+    assert (delay["readmitted"], sale.scan(code)) == (None, "alreadyUsed")
 
     assert sale.postpone().expect(202)["readmitted"] == 1
     finish(admin, sale)
+    logged = "SELECT after -> 'readmitted' FROM actions WHERE action = %s AND line_id = %s"
+    assert set(db.execute(logged, ["event.postpone", sale.id])) == {(None,), (1,)}
     assert "refund" in sale.read(order)["may"]
     assert [sale.scan(code), sale.scan(code)] == ["admitted", "alreadyUsed"]
     assert admin.get(sale.admin_path).expect(200)["saleClosesAt"] == stopped
+    assert sale.audit()["problems"] == []
+
+
+def test_an_offline_scan_from_before_a_postponement_uses_nothing_up(new_sale, admin):
+    sale = new_sale(queue=NO_QUEUE, startsAt=in_hours(1))
+    order = sale.signed(sale.buy(sale.buyer(), "A-1", "A-2"))
+    kept, refunded = order["tickets"]
+    device = Device(admin, sale)
+    scans = [device.scan_of(ticket["code"]) for ticket in (kept, refunded)]
+    assert sale.postpone().expect(202)["readmitted"] == 0
+    finish(admin, sale)
+    sale.give_back(order, refunded).expect(200)
+
+    assert device.send(*scans) == device.send(*scans)
+
+    sale.hold(sale.buyer(), "A-2").expect(201)
+    assert device.let_in(kept["code"], at=in_hours(1)) == ["admitted"]
+    assert sale.scan(kept["code"]) == "alreadyUsed"
     assert sale.audit()["problems"] == []
 
 

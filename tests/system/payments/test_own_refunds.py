@@ -8,9 +8,11 @@ import psycopg
 import pytest
 
 from harness import unique, wait_until
+from harness.books import balanced_books
 from harness.door import move_slot
 from harness.mail import Inbox, body_of, buy
 from harness.sale import NO_QUEUE, PRICE, SLOT
+from harness.visits import CHEAP, DEAR, USUAL, Attraction
 
 TIERS = [{"id": "adult"}, {"id": "child", "price": 1000, "needs": "adult", "maxEach": 1}]
 OPEN = {"queue": NO_QUEUE, "exchanges": {"refunds": True}, "startsAt": "2037-06-01T20:00:00Z"}
@@ -77,6 +79,27 @@ def test_a_visit_goes_by_its_slot_and_keeps_no_child_alone(new_sale, db):
 
     move_slot(db, order, minutes_ago=-23 * 60)
     sale.give_back(order).expect(409, "refunds_closed")
+
+    sale.patch(entryGraceMinutes=60, exchanges={"refunds": True, "untilHoursBefore": 0}).expect(200)
+    assert "refund" in sale.read(order)["may"]
+    move_slot(db, order, minutes_ago=-50)  # so a door that is offline may have let them in
+    sale.give_back(order).expect(409, "refunds_closed")
+
+
+def test_a_changed_visit_gives_back_each_payment_once(stack, admin):
+    zoo = Attraction(stack, exchanges={"refunds": True})
+    order = zoo.visit(CHEAP)
+    difference = zoo.exchange(order, USUAL).expect(201)
+    zoo.pay(difference).expect(200)
+    unpaid = zoo.exchange(order, DEAR).expect(201)
+
+    assert zoo.give_back(order, dryRun=True).expect(200)["amount"] == 3700
+    for _ in range(2):
+        assert zoo.give_back(order).expect(200)["status"] == "REFUNDED"
+
+    assert (zoo.due(), zoo.taken_by_slot()) == ([900, 2800], {})
+    assert zoo.pay(unpaid).expect(200)["outcome"] == "refundDue"
+    assert balanced_books(admin, zoo)["net"] == 0
 
 
 @pytest.mark.parametrize("first", ["scan", "refund"])

@@ -41,7 +41,8 @@ def test_bulk_mail_goes_last_leaves_a_connection_free_and_is_no_backlog(new_sale
         db.execute("UPDATE mails SET status = 'dropped' WHERE status = 'due'")
         bulk = db.execute(owe, [order["orderId"], True, "1 day", "1 day", 9]).fetchall()
         [urgent] = db.execute(owe, [order["orderId"], False, "0", "0", 1]).fetchall()
-        assert db.execute("SELECT mail_age FROM backlogs()").fetchone()[0] < 3600
+        age, waiting = db.execute("SELECT mail_age, bulk_mails FROM backlogs()").fetchone()
+        assert age < 3600 and waiting >= len(bulk)
         leased = db.execute(lease).fetchall()
 
         assert leased[0] == urgent

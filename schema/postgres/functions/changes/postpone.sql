@@ -82,8 +82,8 @@ BEGIN
         'readmitted', (SELECT count(DISTINCT t.id)
                        FROM scans s
                        JOIN tickets t ON t.id = s.ticket_id
-                       WHERE doors_at > now + interval '6 hours' AND s.event_key = event.key
-                         AND s.undone_at IS NULL AND t.status = 'valid'));
+                       WHERE s.event_key = event.key AND s.undone_at IS NULL AND t.status = 'valid'
+                       HAVING doors_at > now + interval '6 hours'));
     IF is_dry THEN
         SELECT 'dry_run', preview_change(event, NULL) || details INTO outcome, body;
         RETURN;
@@ -116,8 +116,7 @@ BEGIN
     RETURNING * INTO change;
 
     PERFORM record_action('event.postpone', p_event_id, NULL, NULL,
-                          jsonb_build_object('startsAt', p -> 'startsAt',
-                                             'refundsUntil', p -> 'refundsUntil'));
+                          jsonb_strip_nulls(details - 'moved' - 'formerStartsAt'));
     PERFORM publish_change('postponed', event.key, NULL, details - 'moved' - 'readmitted', p_request_id);
     SELECT 'postponed', change_json(change) INTO outcome, body;
 END

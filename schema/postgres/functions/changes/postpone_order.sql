@@ -11,7 +11,7 @@ BEGIN
     END IF;
 
     -- Those who had come in must get in again on the new date.
-    IF change.details -> 'readmitted' <> '0' THEN
+    IF change.details ->> 'readmitted' IS NOT NULL THEN
         WITH unused AS (
             UPDATE tickets SET used_at = NULL
             WHERE order_id = the_order.id AND status = 'valid' AND used_at < change.created_at

@@ -27,7 +27,8 @@ BEGIN
     LEFT JOIN transfers friend ON friend.id = t.transfer_id
     CROSS JOIN LATERAL (SELECT CASE WHEN friend.id IS NULL THEN o.email ELSE friend.email END) holder (address)
     LEFT JOIN pools slot ON slot.key = o.pool_key
-    WHERE o.status = 'PAID' AND coalesce(slot.cancelled_by, event.cancelled_by) IS NULL;
+    WHERE o.status = 'PAID'
+      AND CASE WHEN slot.is_slot THEN slot.cancelled_by ELSE event.cancelled_by END IS NULL;
     IF samples IS NULL OR NOT is_real(event) THEN
         RETURN;
     END IF;

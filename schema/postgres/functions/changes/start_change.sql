@@ -20,8 +20,8 @@ BEGIN
     SELECT change.id, o.id
     FROM orders_in_scope(event.key, change.scope) o
     LEFT JOIN pools slot ON slot.key = o.pool_key
-    WHERE o.status = 'PAID' AND o.quantity > 0 AND slot.cancelled_by IS NULL
-      AND event.cancelled_by IS NULL;
+    WHERE o.status = 'PAID' AND o.quantity > 0
+      AND CASE WHEN slot.is_slot THEN slot.cancelled_by ELSE event.cancelled_by END IS NULL;
     GET DIAGNOSTICS listed = ROW_COUNT;
 
     UPDATE changes

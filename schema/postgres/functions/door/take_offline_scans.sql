@@ -19,6 +19,7 @@ DECLARE
     ticket tickets;
     scanned_at timestamptz;
     verdict text;
+    way text;
     results json[] := '{}';
 BEGIN
     SELECT * INTO event FROM events WHERE id = p_event_id;
@@ -43,8 +44,18 @@ BEGIN
             scanned_at := greatest(least(to_timestamp(sent.at_ms / 1000.0) - clock_error, now),
                                    coalesce(ticket.issued_at, event.created_at));
             verdict := scan_result(event, ticket, scanned_at);
-            PERFORM let_in(event.key, ticket, sent.scan_id, scanned_at, sent.gate,
-                           CASE WHEN sent.flagged THEN 'flagged' ELSE 'offline' END, verdict);
+            way := CASE WHEN sent.flagged THEN 'flagged' ELSE 'offline' END;
+            -- A postponement has sent this visitor home since, so it is undone as the others were.
+            IF EXISTS (SELECT FROM orders o, postponements_of(o) later
+                       WHERE o.id = ticket.order_id AND later.created_at > scanned_at
+                         AND later.details ->> 'readmitted' IS NOT NULL) THEN
+                INSERT INTO scans (event_key, ticket_id, scan_id, at, received_at, gate, staff_name,
+                                   way, result, undone_at)
+                VALUES (event.key, ticket.id, sent.scan_id, scanned_at, now, sent.gate,
+                        acting_staff() ->> 'name', way, verdict, now);
+            ELSE
+                PERFORM let_in(event.key, ticket, sent.scan_id, scanned_at, sent.gate, way, verdict);
+            END IF;
         END IF;
         results := results || json_build_object('scanId', sent.scan_id, 'result', verdict);
     END LOOP;

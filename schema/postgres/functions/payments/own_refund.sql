@@ -108,11 +108,13 @@ BEGIN
         RETURN;
     END IF;
 
-    SELECT r.outcome, r.event_id, r.tour_id, r.customer_id, r.customer_is_guest, r.claimant,
+    SELECT r.outcome, r.body, r.event_id, r.tour_id, r.customer_id, r.customer_is_guest, r.claimant,
            r.places_owned, r.freed_seats
-    INTO outcome, event_id, tour_id, customer_id, customer_is_guest, claimant, places_owned,
+    INTO outcome, body, event_id, tour_id, customer_id, customer_is_guest, claimant, places_owned,
          freed_seats
     FROM refund(p_order_id, giving, true, false, NULL, p_request_id, false, false, 'buyer') r;
-    SELECT order_json(orders, event.id) INTO body FROM orders WHERE id = p_order_id;
+    IF outcome = 'refunded' THEN -- in place of the staff's view
+        SELECT order_json(orders, event.id) INTO body FROM orders WHERE id = p_order_id;
+    END IF;
 END
 $$;

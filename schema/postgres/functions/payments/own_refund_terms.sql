@@ -11,6 +11,7 @@ DECLARE
     settings constant jsonb := the_event.settings;
     notice constant interval :=
         make_interval(hours => (settings #>> '{exchanges,untilHoursBefore}')::integer);
+    grace constant interval := make_interval(mins => (settings ->> 'entryGraceMinutes')::integer);
     after_postponement timestamptz;
     by_choice timestamptz;
     deadline timestamptz;
@@ -21,7 +22,7 @@ BEGIN
     -- It ends when the doors open at the latest, since a scanner that is offline tells nobody.
     IF settings @> '{"exchanges": {"refunds": true}}' THEN
         by_choice := coalesce(
-            (SELECT starts_at - notice FROM pools WHERE key = the_order.pool_key),
+            (SELECT starts_at - greatest(notice, grace) FROM pools WHERE key = the_order.pool_key),
             least(from_rfc3339(settings ->> 'startsAt') - notice,
                   from_rfc3339(settings ->> 'doorsAt'), from_rfc3339(settings ->> 'endsAt')),
             'infinity');

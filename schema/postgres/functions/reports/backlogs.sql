@@ -2,7 +2,7 @@
 CREATE OR REPLACE FUNCTION backlogs()
 RETURNS TABLE (outbox bigint, outbox_age bigint, refunds bigint, refund_age bigint, reversals bigint,
                mails bigint, mail_age bigint, parked bigint, warnings bigint,
-               unfinished bigint, unfinished_age bigint)
+               unfinished bigint, unfinished_age bigint, bulk_mails bigint)
 LANGUAGE sql STABLE
 SET lock_timeout = '1ms' -- it shares its connections with the publisher, which must not wait
 AS $$
@@ -12,7 +12,10 @@ AS $$
            m.count, greatest(extract(epoch FROM statement_timestamp() - m.oldest), 0)::bigint,
            (SELECT count(*) FROM parked),
            (SELECT count(*) FROM audit_warnings()),
-           u.orders, u.age
+           u.orders, u.age,
+           (SELECT count(*) FROM (SELECT FROM mails
+                                  WHERE status = 'due' AND is_bulk AND due_at <= statement_timestamp()
+                                  LIMIT 100000) ready)
     FROM unfinished_backlog() u,
          (SELECT count(*), min(created_at) AS oldest FROM outbox) o,
          (SELECT count(*), min(created_at) AS oldest FROM refunds WHERE settled_at IS NULL) r,
