@@ -1071,7 +1071,8 @@ paths:
         One mail links to the address's paid or refunded orders, its open invoices, and the tickets
         that it has accepted from others. The address is looked up only after the answer, which is
         the same for all. Nothing is sent to an address that has none of these, that had a reminder in
-        the last ten minutes, or whose mailbox has had five in the last day.
+        the last ten minutes, or whose mailbox has had five in the last day. A flood of different
+        addresses is refused with 429 or 503, but a repeat for one is answered with 202.
       security: []
       requestBody:
         required: true
@@ -1322,7 +1323,7 @@ paths:
             - `order_not_paid`: the order is not `PAID`.
             - `transfers_closed`: the event forbids transfers, or they have ended.
             - `ticket_unavailable`: `ticketIds` are used, void, offered, given, or not this order's.
-            - `too_many_offers`: from this order, or to this address within a day.
+            - `too_many_offers`: from this order, or to this mailbox within a day.
           content:
             application/problem+json:
               schema:
@@ -1692,7 +1693,7 @@ paths:
         "409":
           description: |
             - `order_not_pending`: the order is expired, cancelled, paid or refunded.
-            - `payment_closed`: the order's `payBy` has passed.
+            - `payment_closed`: the order's `payBy` has passed, or its `exchangeOf` has changed since.
             - `names_missing`: the event needs a name on each ticket. See `setNames`.
             - `no_payment_provider`: `ONSALE_PAYMENT_PROVIDER` is not set.
             - `amount_not_payable`: Stripe cannot charge so fine a fraction of the currency.
@@ -3960,12 +3961,13 @@ paths:
         "409":
           description: |
             - `order_not_paid`: there is nothing to refund.
+            - `no_tickets`: the order only paid for a dearer slot. Refund its `exchangeOf`.
             - `already_void`: see `onlyIfValid`.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [order_not_paid, already_void]}}
+                properties: {code: {enum: [order_not_paid, no_tickets, already_void]}}
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
@@ -5537,7 +5539,7 @@ components:
           schema: {$ref: "#/components/schemas/Order"}
     NamesRefused:
       description: |
-        - `names_not_asked`: the event's `names.required` is false.
+        - `names_not_asked`: the event's `names.required` is false, or the order has an `exchangeOf`.
         - `names_fixed`: the time for one of the changes has passed, or its ticket is used, void or
           another holder's.
         - `order_ended`: the order is expired, cancelled or refunded.
@@ -5821,6 +5823,7 @@ components:
           description: The field at fault, such as `email` or `queue.lanes[1].opensAt`.
           type: string
         transferStatus: {$ref: "#/components/schemas/TransferStatus"}
+        exchangeOf: {type: string, description: The order that has the tickets.}
         count: {type: integer, description: How many names a friend must give.}
         waitingRoom: {type: string, format: uri, description: The site's waiting page.}
         seats:

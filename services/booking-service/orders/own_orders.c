@@ -22,6 +22,13 @@ static struct limit reminders_by_network = {
     30, .refusal = "Too many reminders have been asked for from your network."};
 /* Each is a write, on the pool that buyers read their orders by. */
 static struct limit all_reminders = {1200, .refusal = "Too many reminders are being asked for."};
+/* Remembers for a minute which addresses have been noted. It refuses nobody. */
+static struct limit noted = {.per_minute = 1};
+
+struct reminder {
+    struct request *request;
+    const char *email;
+};
 
 static void on_listed(void *request, enum query_status status, const struct rows *rows)
 {
@@ -49,12 +56,17 @@ void order_list_own(struct request *request)
     postgres_send(pools.orders, query, on_listed, request);
 }
 
-static void on_noted(void *request, enum query_status status, const struct rows *rows)
+static void on_noted(void *context, enum query_status status, const struct rows *rows)
 {
-    if (rows_bool(rows, 0, "is_noted"))
-        reply_json(request, 202, "{}");
-    else if (query_succeeded(request, status))
-        reply_shed(request, "reminders");
+    const struct reminder *reminder = context;
+
+    if (rows_bool(rows, 0, "is_noted")) {
+        if (!limit_wait_ms(&noted, reminder->email))
+            limit_charge(&noted, reminder->email);
+        reply_json(reminder->request, 202, "{}");
+    } else if (query_succeeded(reminder->request, status)) {
+        reply_shed(reminder->request, "reminders");
+    }
 }
 
 void order_ask_reminder(struct request *request)
@@ -66,15 +78,25 @@ void order_ask_reminder(struct request *request)
     const char *email = field_email(request->arena, fields, "email");
 
     field_require(fields, "email");
-    if (!request_fields_sound(request, fields) ||
-        !limit_allows_address(&reminders_by_network, request) ||
+    if (!request_fields_sound(request, fields))
+        return;
+    /* A repeat is being seen to, so there is no need to refuse it. */
+    if (limit_wait_ms(&noted, email) && (limit_address_wait_ms(&reminders_by_network, request) ||
+                                         limit_wait_ms(&all_reminders, "all"))) {
+        reply_json(request, 202, "{}");
+        return;
+    }
+    if (!limit_allows_address(&reminders_by_network, request) ||
         !limit_allows(&all_reminders, request, "all"))
         return;
     limit_charge_address(&reminders_by_network, request);
     limit_charge(&all_reminders, "all");
+    struct reminder *reminder = request_new(request, struct reminder);
+
+    *reminder = (struct reminder){request, email};
     postgres_send(pools.orders,
                   query_of(&ask_reminder, email_spellings(request->arena, email), request->id),
-                  on_noted, request);
+                  on_noted, reminder);
 }
 
 void reminders_start(void)

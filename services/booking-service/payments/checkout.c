@@ -24,6 +24,9 @@ static const struct refusal refusals[] = {
     {"closing", 409, "payment_closed",
      .detail = "The order's `payBy` has passed, so no payment was started. Release the order and "
                "hold again."},
+    {"stale", 409, "payment_closed",
+     .detail = "The order in `exchangeOf` has changed since, so no payment was started. Read it, "
+               "and ask for the new slot again."},
     {"rehearsal", 409,
      .detail = "This is a rehearsal, which takes no money. To complete the order, "
                "send a signed payment notice."},

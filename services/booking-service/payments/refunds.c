@@ -41,6 +41,9 @@ static const struct refusal refusals[] = {
      "There is no such reversal. GET /admin/reversals lists those that are flagged."},
     {"order_not_paid", 409, NULL, NULL,
      "The order has not been paid, so there is nothing to refund."},
+    {"no_tickets", 409, NULL, "exchangeOf",
+     "This order only paid for a dearer slot, so nothing was refunded. Refund the tickets of "
+     "`exchangeOf`, whose price includes it."},
     {"refunds_closed", 409, NULL, NULL,
      "This order cannot be refunded by its buyer now: see its `may.refund`. Ask the box office."},
     {"event_cancelled", 409, NULL, NULL,

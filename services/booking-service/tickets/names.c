@@ -17,7 +17,7 @@ const struct refusal name_refusals[] = {
     {"too_many_names", 422, "invalid_request", NULL,
      "`names` is longer than `items`. Give one name for each item, in the same order."},
     {"order_ended", 409, NULL, NULL, "The order has expired, or was cancelled or refunded."},
-    {"names_not_asked", 409, NULL, NULL, "This event's tickets carry no names."},
+    {"names_not_asked", 409, NULL, NULL, "This order has no tickets that carry names."},
     {"names_fixed", 409, NULL, NULL,
      "One of these names can no longer be changed, so none was. `may.names` says which can. Ask "
      "the box office for the others."},

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harness.books import balanced_books
+from harness.books import balanced_books, file_of
 from harness.concurrency import wait_until
 from harness.reversals import Purchase
 from harness.visits import CHEAP, DEAR, PRICES, USUAL, Attraction
@@ -80,7 +80,7 @@ def test_stripe_takes_the_difference_and_pays_back_each_payment(stack, admin, sh
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_the_buyer_has_always_paid_exactly_what_they_have(stack, admin, seed):
+def test_the_buyer_has_always_paid_exactly_what_they_have(stack, admin, db, seed):
     chance = random.Random(seed)
     tax = {"name": "VAT", "percent": 7.7, "included": seed % 2 == 0}
     zoo = Attraction(stack, capacity=40, fees={"perTicket": 35, "percent": 3.3}, tax=tax)
@@ -102,6 +102,10 @@ def test_the_buyer_has_always_paid_exactly_what_they_have(stack, admin, seed):
         if reply.status == 201:
             payments.append(Purchase(admin, zoo, reply.json))
             assert payments[-1].notice() == "applied"
+            query = "UPDATE payments SET provider = %s WHERE id = %s"
+            db.execute(
+                query, [("notice", "card", "cash")[len(payments) % 3], payments[-1].payment_id]
+            )
         else:
             reply.expect(200)
 
@@ -141,4 +145,9 @@ def test_the_buyer_has_always_paid_exactly_what_they_have(stack, admin, seed):
             payment.notice("restored", amount=amount, reversalId="dispute")
     for payments in orders:
         payments[0].refund()
-    assert balanced_books(admin, zoo)["voided"] == 16
+    books, rows = balanced_books(admin, zoo), file_of(admin, zoo, "payments")
+    assert books["voided"] == 16
+    assert {it["provider"]: it["net"] for it in books["byProvider"]} == {
+        name: sum(int(it["amount"]) for it in rows if it["provider"] == name)
+        for name in {it["provider"] for it in rows}
+    }

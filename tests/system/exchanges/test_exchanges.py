@@ -9,6 +9,8 @@ from harness.mail import Inbox, body_of, codes_in, pdf_of
 from harness.names import unique
 from harness.office import Office
 from harness.sale import DAY
+from harness.stripe_shop import checkout
+from harness.transfers import Friend
 from harness.visits import CHEAP, DEAR, FREE, SAME, USUAL, Attraction
 
 
@@ -82,6 +84,7 @@ def test_a_dearer_slot_is_held_outside_the_limit_until_the_difference_is_paid(st
     ]
     assert balanced_books(admin, zoo)["gross"] == 4400
 
+    assert zoo.refund(change).expect(409, "no_tickets")["exchangeOf"] == order["orderId"]
     view = zoo.refund(order).expect(200)
 
     assert sorted(it["amount"] for it in view["refunds"]) == zoo.due() == [700, 3700]
@@ -182,30 +185,62 @@ def test_what_stops_a_buyer_and_what_staff_may_still_do(stack, zoo, admin, db, n
     zoo.exchange(order, CHEAP).expect(409, "exchanges_closed")
     assert "exchange" not in zoo.read(order)["may"]
 
+    moved = stack.onsalectl("order", "move", order["reference"], "--slot", CHEAP)
+    assert (moved.returncode, zoo.slot_of(order)) == (0, CHEAP), moved.stderr
     for each in order, sold, sold:
         assert zoo.move(each, DEAR).expect(200)["total"] == each["total"]
     assert (zoo.taken_by_slot()[DEAR], zoo.due()) == ((0, 3), [])
     balanced_books(admin, zoo)
 
 
-def test_a_friends_ticket_moves_only_with_staff(zoo, api, db):
+def test_a_friends_ticket_moves_only_with_staff(stack, zoo, api, admin):
     order = zoo.signed(zoo.visit(email=f"{unique('fan')}@example.com"))
-    offer = {
-        "ticketIds": [order["tickets"][0]["ticketId"]],
-        "email": f"{unique('pal')}@example.com",
-    }
-    path, key = f"/orders/{order['orderId']}/transfers", {"X-Order-Key": order["orderKey"]}
-    api.post(path, json=offer, headers=key).expect(201)
+    change = zoo.exchange(order, DEAR).expect(201)
+    friend = Friend(stack, api, order, order["tickets"][0])
     zoo.exchange(order, SAME).expect(409, "ticket_transferred")
+    checkout(api, change).expect(409, "payment_closed")
+    assert "pendingOrderId" not in zoo.read(order)["may"]["exchange"]
 
-    query = "SELECT token FROM transfers WHERE order_id = %s"
-    [token] = db.execute(query, [order["orderId"]]).fetchone()
-    api.post("/transfers/accept", json={"token": token}).expect(200)
+    friend.accept().expect(200)
+    [old] = friend.tickets()
+    assert "changed" not in friend.mails(2)[1]["Subject"]
 
     zoo.exchange(order, SAME).expect(409, "ticket_transferred")
     assert zoo.read(order)["may"]["exchange"]["obstacle"] == "ticket_transferred"
     tickets = zoo.move(order, SAME).expect(200)["tickets"]
     assert [bool(ticket["transferId"]) for ticket in tickets] == [True, False]
+
+    [new], mail = friend.tickets(), friend.mails(3)[2]
+    assert mail["Subject"].startswith("Your visit has been changed")
+    assert (codes_in(pdf_of(mail)), zoo.scan(old["code"])) == ([new["code"]], "void")
+    assert zoo.pay(change).expect(200)["reason"] == "order_cancelled"
+    balanced_books(admin, zoo)
+
+
+def test_names_and_held_codes_follow_a_change_until_they_are_erased(stack, api, admin, db):
+    zoo, inbox = Attraction(stack, names={"required": True}, codesHoursBefore=2), Inbox(stack)
+    order = zoo.visit(email=f"{unique('fan')}@example.com")
+    change = zoo.exchange(order, DEAR, key=order["email"]).expect(201)
+    names = {"json": {"names": ["Ada", "Bo"]}, "headers": {"X-Order-Key": order["orderKey"]}}
+    api.put(f"/orders/{order['orderId']}/names", **names).expect(200)
+    api.put(f"/orders/{change['orderId']}/names", **names).expect(409, "names_not_asked")
+    inbox.wait_for(order)
+
+    zoo.pay(change).expect(200)
+
+    assert not list(inbox.wait_for(order, 2)[1].iter_attachments())
+    moved = zoo.read(order)
+    assert (moved["names"], moved["codesAt"]) == (["Ada", "Bo"], f"{DAY}T10:00:00.000Z")
+    assert [ticket["code"] for ticket in moved["tickets"]] == [None, None]
+
+    zoo.patch(codesHoursBefore=None).expect(200)
+    assert codes_in(pdf_of(inbox.wait_for(order, 3)[2])) == codes_of(zoo.read(order))
+
+    erasure = {"email": order["email"], "waiveLimit": True}
+    wait_until(lambda: admin.post("/admin/erasures", json=erasure).status == 200)
+    assert "names" not in zoo.read(order)
+    digests = "SELECT count(idempotency_key) FROM exchanges WHERE order_id = %s"
+    assert db.execute(digests, [order["orderId"]]).fetchone() == (0,)
 
 
 def test_a_waiting_room_needs_a_turn_which_serves_one_buyer(stack):

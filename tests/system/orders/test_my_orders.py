@@ -123,8 +123,9 @@ def test_reminders_flood_neither_a_mailbox_nor_the_mail(api, db, sale):
             "FROM generate_series(1, 120 + 999) n"
         )
     try:
-        api.post("/order-reminders", json={"email": email}).expect(202)
-        api.post("/order-reminders", json={"email": email}).expect(503)
+        for _ in range(2):
+            api.post("/order-reminders", json={"email": email}).expect(202)
+        api.post("/order-reminders", json={"email": aliases[0]}).expect(503)
         assert db.execute("SELECT answer_reminders()").fetchone() == (None,)
         assert reminders_to(db, email) == 1
     finally:
@@ -138,7 +139,10 @@ def test_one_network_can_ask_only_so_often(api, db, stack):
         return client.post("/order-reminders", json=body, headers={"X-Forwarded-For": "192.0.2.34"})
 
     service = stack["booking-service"].client
-    wait_until(lambda: ask(service, {"email": "no@example.com"}).status == 429, interval=0)
+    assert {ask(service, {"email": "again@example.com"}).status for _ in range(60)} == {202}
+    wait_until(
+        lambda: ask(service, {"email": f"{unique('no')}@a.example"}).status == 429, interval=0
+    )
     # The edge refuses a flood unread, so these are never found to be wrong.
     wait_until(lambda: any(it.status == 429 for it in race(lambda _: ask(api, {}), range(30))))
     remind(api, db)

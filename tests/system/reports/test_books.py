@@ -143,6 +143,7 @@ def test_a_change_of_rate_leaves_earlier_sales_as_they_were(stack, admin, sale, 
     assert list(row.values())[20:] == [
         *("2000", "500", "500", "400", "FIVER", "notice", second.payment_id),
         *(order["reference"], order["tickets"][0]["reference"], str(order["receipt"]["number"])),
+        "",  # no name
     ]
     said = [
         " ".join(line.split()) for line in stack.onsalectl("settlement", sale.id).stdout.split("\n")

@@ -104,3 +104,18 @@ def test_each_slot_has_its_own_time(stack, db, new_sale):
 
     sale.patch(codesHoursBefore=None, codesAt="2038-01-01T00:00:00.000Z").expect(200)
     assert sale.read(far)["codesAt"] == f"{DAY}T09:50:00.000Z"  # when its door opens
+
+
+def test_a_mail_that_is_deferred_past_the_time_is_the_only_one_with_the_codes(stack, db, new_sale):
+    sale, inbox = new_sale(queue=NO_QUEUE, codesAt=CODES_AT), Inbox(stack)
+    order = buy(sale, seats=["A-1"])
+    wait_until(lambda: statuses(db, order) == ["sent"])
+    defer = "UPDATE mails SET status = 'due', due_at = now() + %s::interval WHERE order_id = %s"
+    db.execute(defer, ["1 day", order["orderId"]])
+
+    sale.patch(codesAt=None).expect(200)
+    wait_until(lambda: waiting(db, order) == 0)
+    assert statuses(db, order) == ["due"]
+
+    db.execute(defer, ["0", order["orderId"]])
+    assert codes_in(pdf_of(inbox.wait_for(order, 2)[1])) == stored_codes(db, order)

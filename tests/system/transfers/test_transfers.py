@@ -189,7 +189,8 @@ def test_offers_cannot_flood_a_mailbox(api, sale):
     first, second, victim = buy(sale, "A-1"), buy(sale, "A-2"), f"{unique('victim')}@example.com"
 
     assert [offer_and_withdraw(first, victim) for _ in range(10)] == [None] * 10
-    assert offer_and_withdraw(second, victim.upper()) == "too_many_offers"
+    for alias in (victim.upper(), victim.replace("@", "+gig@")):
+        assert offer_and_withdraw(second, alias) == "too_many_offers"
     assert [offer_and_withdraw(first) for _ in range(2)] == [None, "too_many_offers"]
     assert offer_and_withdraw(second) is None
 
@@ -263,6 +264,8 @@ def test_erasing_one_holder_leaves_the_others_their_tickets(stack, api, admin, d
         stays.email
     ]
     assert statuses(sale, order) == ["accepted", "offered", "withdrawn"]
+    digests = "SELECT count(mailbox) FROM transfers WHERE order_id = %s"
+    assert db.execute(digests, [order["orderId"]]).fetchone() == (1,)
     assert sale.scan(gone.tickets()[0]["code"]) == "admitted"
     admin.post(f"{gone.staff_path}/resend").expect(409, "no_address")
     stays.accept(names=["Linus"]).expect(200)

@@ -26,6 +26,7 @@ BEGIN
         'pendingOrderId', (
             SELECT o.id FROM exchanges x JOIN orders o USING (id)
             WHERE x.order_id = the_order.id
-              AND order_status(o.status, o.expires_at, clock_timestamp()) = 'PENDING')));
+              AND CASE WHEN order_status(o.status, o.expires_at, clock_timestamp()) = 'PENDING'
+                       THEN NOT exchange_is_stale(o) END)));
 END
 $$;

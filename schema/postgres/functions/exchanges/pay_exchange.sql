@@ -16,10 +16,7 @@ BEGIN
     SELECT * INTO STRICT the_order FROM orders WHERE id = change.order_id FOR NO KEY UPDATE;
     PERFORM FROM tickets WHERE order_id = the_order.id AND status = 'valid' ORDER BY line FOR NO KEY UPDATE;
 
-    IF movable_lines(the_order.id) IS DISTINCT FROM change.lines_before
-            OR exchange_obstacle(the_order, false) IS NOT NULL
-            OR cancellation_of(payer.event_key, payer.pool_key) IS NOT NULL
-            OR (SELECT last_entry_at FROM pools WHERE key = the_order.pool_key) <= clock_timestamp() THEN
+    IF exchange_is_stale(payer) THEN
         PERFORM end_hold(payer) WHERE payer.status = 'PENDING';
         RETURN 'order_changed';
     END IF;

@@ -8,6 +8,12 @@ AS $$
 DECLARE
     max_waiting constant integer := 1000;
 BEGIN
+    -- A repeat of one that waits takes no room.
+    IF EXISTS (SELECT FROM reminders
+               WHERE mailbox = mailbox_of(p_email) AND lower(email) = lower(p_email)
+                 AND mailed_at IS NULL) THEN
+        RETURN true;
+    END IF;
     INSERT INTO reminders (email, mailbox, request_id)
     SELECT p_email, mailbox_of(p_email), p_request_id
     WHERE (SELECT count(*) FROM reminders WHERE mailed_at IS NULL) < max_waiting;

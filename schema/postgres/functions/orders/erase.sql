@@ -162,6 +162,7 @@ BEGIN
     SET email = NULL, office_name = NULL, office_note = NULL,
         idempotency_key = NULL, request_digest = NULL
     WHERE id = ANY (order_ids);
+    UPDATE exchanges SET idempotency_key = NULL WHERE order_id = ANY (order_ids);
     PERFORM erase_names(order_id, NULL) FROM unnest(order_ids) order_id;
     UPDATE refunds SET note = NULL WHERE order_id = ANY (order_ids::text[]) AND note IS NOT NULL;
     PERFORM purge_statistics(erased_values);

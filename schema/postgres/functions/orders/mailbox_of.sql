@@ -1,4 +1,4 @@
--- What reminders are counted by: a digest of the mailbox() of an address, given in its spellings.
+-- What reminders and offers are counted by: a digest of the mailbox() of an address in its spellings.
 CREATE OR REPLACE FUNCTION mailbox_of(p_email text)
 RETURNS uuid
 LANGUAGE sql IMMUTABLE STRICT AS $$

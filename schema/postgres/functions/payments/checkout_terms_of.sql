@@ -9,6 +9,7 @@ LANGUAGE sql AS $$
                 WHEN derived.closes_at <= clock_timestamp() THEN 'closing'
                 WHEN CASE WHEN e.settings @> '{"names": {"required": true}}' THEN lacks_names(o) END
                     THEN 'names_missing'
+                WHEN CASE WHEN o.exchange_of IS NOT NULL THEN exchange_is_stale(o) END THEN 'stale'
                 ELSE 'payable'
            END,
            o.id, o.order_key, e.id, e.settings ->> 'name', o.total, o.currency,

@@ -2,8 +2,8 @@
 -- A ticket that is void already is passed over, so a repeat owes nothing more. `p_resell` puts the
 -- places of used tickets back on sale too, also if an earlier call voided them.
 --
--- outcome: refunded (body: the order), no_order, order_not_paid, unknown_ticket (body: the ids), or,
--- if `p_only_if_valid` and one of the tickets is void, already_void.
+-- outcome: refunded (body: the order), no_order, order_not_paid, no_tickets (body: the order that has
+-- them), unknown_ticket (body: the ids), or, if `p_only_if_valid` and one is void, already_void.
 -- The other columns tell the gate which claims to give back, and how many places the order keeps.
 CREATE OR REPLACE FUNCTION refund(
     p_order_id uuid,
@@ -50,6 +50,7 @@ BEGIN
     outcome := CASE
         WHEN the_order.id IS NULL OR NOT may_work_on_order(p_order_id) THEN 'no_order'
         WHEN the_order.status NOT IN ('PAID', 'REFUNDED') THEN 'order_not_paid'
+        WHEN the_order.exchange_of IS NOT NULL THEN 'no_tickets'
         WHEN body IS NOT NULL THEN 'unknown_ticket'
         WHEN p_only_if_valid AND EXISTS (
             SELECT FROM tickets asked
@@ -59,6 +60,7 @@ BEGIN
         ELSE 'refunded'
     END;
     IF outcome <> 'refunded' THEN
+        body := coalesce(to_json(the_order.exchange_of), body);
         RETURN;
     END IF;
 

@@ -16,20 +16,51 @@ AS $$
                outcome = 'applied' AS applied
         FROM payments
         WHERE event_key = (SELECT key FROM event) AND status = 'succeeded'
-    ), providers AS (
-        -- An order that was free goes under whoever took the money for its dearer slot.
-        SELECT order_id::uuid, CASE WHEN provider = 'free' THEN coalesce(later, provider) ELSE provider END AS provider
-        FROM received
-        LEFT JOIN (SELECT x.order_id::text, min(provider) AS later
-                   FROM exchanges x
-                   JOIN received r ON r.order_id = x.id::text AND applied
-                   WHERE x.event_key = (SELECT key FROM event)
-                   GROUP BY 1) differences USING (order_id)
-        WHERE applied
     ), rates AS MATERIALIZED (
         SELECT id AS order_id, tax AS rate FROM orders WHERE event_key = (SELECT key FROM event)
     ), back AS (
         SELECT payment_id, applied, refunded, due, reversed FROM money_back((SELECT key FROM event))
+    ), sold AS MATERIALIZED (
+        SELECT l.*, provider
+        FROM settled_lines((SELECT key FROM event)) l
+        LEFT JOIN (SELECT order_id::uuid, provider FROM received WHERE applied) p USING (order_id)
+    ), differences AS (
+        SELECT x.order_id, provider, amount, coalesce(refunded, 0) AS refunded,
+               coalesce(reversed, 0) AS reversed
+        FROM exchanges x
+        JOIN received r ON r.order_id = x.id::text AND applied
+        LEFT JOIN back USING (payment_id)
+        WHERE x.event_key = (SELECT key FROM event)
+    ), shares AS (
+        -- A dearer slot's payment, with its share of the order's discounts, fees and tax.
+        SELECT order_id, tier, section, d.provider, o.provider AS first_provider, amount, is_tax_added,
+               apportion(discount, amount, sum(amount) OVER so_far, price) AS discount,
+               apportion(fee, amount, sum(amount) OVER so_far, price) AS fee,
+               apportion(tax, amount, sum(amount) OVER so_far, price) AS tax,
+               d.refunded, d.reversed,
+               apportion(tax_refunded, d.refunded, sum(d.refunded) OVER so_far, o.refunded) AS tax_refunded,
+               apportion(tax_reversed, d.reversed, sum(d.reversed) OVER so_far, o.reversed) AS tax_reversed
+        FROM differences d
+        JOIN (SELECT order_id, provider, min(tier) AS tier, min(section) AS section,
+                     sum(price) > sum(face_value - discount + fee) AS is_tax_added,
+                     sum(price) AS price, sum(discount) AS discount, sum(fee) AS fee, sum(tax) AS tax,
+                     sum(refunded) AS refunded, sum(reversed) AS reversed,
+                     sum(tax_refunded) AS tax_refunded, sum(tax_reversed) AS tax_reversed
+              FROM sold
+              WHERE order_id IN (SELECT order_id FROM differences)
+              GROUP BY 1, 2) o USING (order_id)
+        WHERE d.provider <> o.provider
+        WINDOW so_far AS (PARTITION BY order_id ORDER BY d.provider ROWS UNBOUNDED PRECEDING)
+    ), entries AS (
+        -- A share moves to whoever took that money. Its two rows cancel out in every other list.
+        SELECT * FROM sold
+        UNION ALL
+        SELECT order_id, tier, section, false, false, sign * amount,
+               (sign * (amount + discount - fee - tax * is_tax_added::integer))::bigint,
+               (sign * discount)::bigint, (sign * fee)::bigint, (sign * tax)::bigint, 0,
+               sign * refunded, sign * reversed, sign * tax_refunded, sign * tax_reversed, taker
+        FROM (SELECT *, unnest(ARRAY[1, -1]) AS sign, unnest(ARRAY[provider, first_provider]) AS taker
+              FROM shares) sides
     ), sums AS (
         SELECT CASE WHEN grouping(tier) = 0 THEN 'tier'
                     WHEN grouping(section) = 0 THEN 'section'
@@ -56,8 +87,7 @@ AS $$
                    'taxReversed', coalesce(sum(tax_reversed), 0),
                    'netTax', coalesce(sum(tax) - sum(tax_refunded) - sum(tax_reversed), 0))
                    AS figures
-        FROM settled_lines((SELECT key FROM event))
-        LEFT JOIN providers USING (order_id)
+        FROM entries
         LEFT JOIN rates USING (order_id)
         GROUP BY GROUPING SETS ((), tier, section, provider, rate)
     ), lists AS (

@@ -44,7 +44,13 @@ BEGIN
     FROM released
     WHERE EXISTS (SELECT FROM ticket_holders(order_id) holder
                   WHERE holder.transfer_id IS NOT DISTINCT FROM released.transfer_id
-                    AND holder.email IS NOT NULL);
+                    AND holder.email IS NOT NULL)
+      -- A mail that is yet to be written, such as one that was deferred, will have the codes.
+      AND NOT EXISTS (SELECT FROM mails m
+                      WHERE m.order_id = released.order_id
+                        AND m.transfer_id IS NOT DISTINCT FROM released.transfer_id
+                        AND kind IN ('tickets', 'codes') AND sender IS NULL
+                        AND status || '' = 'due'); -- not by the index of all that are due
     rest_ms := rest_after_batch();
 END
 $$;

@@ -30,7 +30,8 @@ BEGIN
         RETURN 'too_many_names';
     ELSIF state NOT IN ('PENDING', 'PAID') THEN
         RETURN 'order_ended';
-    ELSIF NOT is_staff AND NOT event.settings @> '{"names": {"required": true}}' THEN
+    ELSIF the_order.exchange_of IS NOT NULL -- it has no tickets, and no erasure would find it
+          OR NOT is_staff AND NOT event.settings @> '{"names": {"required": true}}' THEN
         RETURN 'names_not_asked';
     END IF;
 

@@ -11,7 +11,7 @@ BEGIN
     JOIN orders o ON o.id = t.order_id
     WHERE t.id = ANY (p_transfer_ids) AND t.status = 'offered';
 
-    UPDATE transfers SET email = NULL WHERE id = ANY (p_transfer_ids);
+    UPDATE transfers SET email = NULL, mailbox = NULL WHERE id = ANY (p_transfer_ids);
     PERFORM erase_names(order_id, id) FROM transfers WHERE id = ANY (p_transfer_ids);
 END
 $$;

@@ -1,7 +1,7 @@
 -- The buyer offers some tickets to an address. They stay the buyer's, and admit, until the friend
 -- accepts. A repeat of an open offer answers with that offer.
 --
--- Each offer mails whomever the buyer names, so they are counted: for the order, and for the address
+-- Each offer mails whomever the buyer names, so they are counted: for the order, and for the mailbox
 -- over all orders. Those that an address has accepted were welcome, and do not count against it.
 --
 -- outcome: offered (body: the transfer), no_order, order_not_paid, transfers_closed,
@@ -58,11 +58,11 @@ BEGIN
         RETURN;
     END IF;
 
-    PERFORM pg_advisory_xact_lock(7030, hashtext(lower(p_email)));
+    PERFORM pg_advisory_xact_lock(7030, hashtext(mailbox(p_email)));
     IF (SELECT count(*) FROM transfers WHERE order_id = p_order_id)
            >= spare_offers + (SELECT count(*) FROM order_lines WHERE order_id = p_order_id)
        OR (SELECT count(*) FROM transfers
-           WHERE lower(email) = lower(p_email) AND status NOT IN ('accepted', 'returned')
+           WHERE mailbox = mailbox_of(p_email) AND status NOT IN ('accepted', 'returned')
              AND created_at > now() - interval '1 day') >= max_for_address THEN
         outcome := 'too_many_offers';
         RETURN;
@@ -73,8 +73,8 @@ BEGIN
     FROM transfers t
     WHERE order_id = p_order_id AND status = 'offered' AND ticket_ids && wanted;
 
-    INSERT INTO transfers (order_id, ticket_ids, token, email, language)
-    VALUES (p_order_id, wanted, p_token, p_email, the_order.language)
+    INSERT INTO transfers (order_id, ticket_ids, token, email, mailbox, language)
+    VALUES (p_order_id, wanted, p_token, p_email, mailbox_of(p_email), the_order.language)
     RETURNING * INTO transfer;
     PERFORM owe_transfer_mail(transfer, 'transfer_offer', p_request_id);
     PERFORM note_transfer(transfer, 'transferOffered', p_request_id);
