@@ -274,3 +274,13 @@ def test_places_cannot_be_hoarded_by_changing_again_and_again(zoo, db):
     for slot in (SAME, USUAL) * 5:
         zoo.exchange(other, slot).expect(200)
     zoo.exchange(other, SAME).expect(409, "too_many_exchanges")
+
+
+def test_a_rehearsal_with_changed_visits_can_be_deleted(zoo, admin):
+    trial = zoo.rehearsal()
+    order = trial.visit()
+    assert trial.pay(trial.exchange(order, DEAR).expect(201)).expect(200) == {"outcome": "applied"}
+    trial.exchange(order, CHEAP).expect(200)
+    assert (trial.slot_of(order), trial.audit()["problems"]) == (CHEAP, [])
+
+    wait_until(lambda: admin.delete(f"/admin/rehearsals/{trial.id}").expect(200)["deleted"])
