@@ -34,6 +34,13 @@ UNUSED_FEATURES = [
     "PaintHolding",
     "Translate",
 ]
+# The tickets' worker gives the offline copy to a page that takes 4 s to load, as any may on a busy
+# machine. So only a test of that worker has it.
+NO_TICKETS_WORKER = """if (navigator.serviceWorker) {
+  const register = navigator.serviceWorker.register.bind(navigator.serviceWorker);
+  navigator.serviceWorker.register = async (url, options) =>
+    url === "/offline-worker.js" ? undefined : register(url, options);
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -73,13 +80,15 @@ def new_page(browser, watch):
     """
     contexts = []
 
-    def open_page(*, desktop=False, locale="en-GB", **options):
+    def open_page(*, desktop=False, locale="en-GB", tickets_worker=False, **options):
         device = {"viewport": DESKTOP if desktop else PHONE, "has_touch": not desktop}
         usual = {"base_url": watch.origin, "locale": locale, "timezone_id": "UTC"}
         context = browser.new_context(**usual | device | options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         watch.follow(context)
+        if not tickets_worker:
+            context.add_init_script(NO_TICKETS_WORKER)
         return context.new_page()
 
     yield open_page

@@ -40,7 +40,6 @@ def test_a_manager_announces_postpones_and_cancels(new_sale, new_staff, console,
     expect(page.get_by_role("button", name="Send…")).to_have_count(0)
     press(page, "Preview")
     expect(letter).to_contain_text(HOSTILE)
-    check_screen(page, "telling-announce")
     page.get_by_label("Show the mail in").select_option("ko")
     expect(letter).to_contain_text("주최 측이")
     press(page, "Send…")

@@ -14,7 +14,7 @@ def open_order(page, zoo, order, token=""):
 
 
 def choose(page, time):
-    press(page, "Choose another time")
+    page.get_by_text("Change your visit").click()
     page.get_by_role("radio", name=time).check()
 
 
@@ -46,6 +46,8 @@ def test_a_fan_pays_for_a_dearer_time_and_is_refunded_for_a_cheaper_one(stack, n
     with page.expect_download():
         press(page, "Get the receipt for €7.00")
 
+    other_tab = open_order(page.context.new_page(), zoo, order)
+    expect(other_tab.get_by_role("img", name="12:00")).to_have_count(2)
     choose(page, "13:00")
     see(page, "€16.00")
     zoo.change_slot(CHEAP, prices={"adult": 1600, "child": 1300}).expect(200)
@@ -55,6 +57,7 @@ def test_a_fan_pays_for_a_dearer_time_and_is_refunded_for_a_cheaper_one(stack, n
     press(page, "Change to this time")
     see(page, "with €15.00 refunded.")
     expect(page.get_by_role("img", name="13:00")).to_have_count(2)
+    expect(other_tab.get_by_role("img", name="13:00")).to_have_count(2)
     check_screen(page, "exchange-done")
     assert zoo.due() == [700, 800]
 

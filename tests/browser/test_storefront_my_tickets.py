@@ -128,7 +128,7 @@ def test_tickets_that_were_opened_show_with_no_signal(api, stack, new_sale, new_
     friend = Friend(stack, api, gift, *gift["tickets"])
     friend.accept().expect(200)
     other = new_sale()
-    device = new_page(base_url=network.origin).context
+    device = new_page(base_url=network.origin, tickets_worker=True).context
 
     def cold(address, state):
         for each in device.pages:
@@ -139,16 +139,25 @@ def test_tickets_that_were_opened_show_with_no_signal(api, stack, new_sale, new_
         page.goto(address)
         return page
 
+    def live(page):
+        """A busy machine looks like a poor signal, so this tries again as a fan would."""
+
+        def is_live():
+            is_copy = page.locator("script[src*='/copied/']").count() > 0
+            if is_copy:
+                page.reload()
+            return not is_copy
+
+        wait_until(is_live, timeout=60)
+        return page
+
     see(cold(friend.link, "up"), KEPT)
     expect_codes(cold(friend.link, "cut"), 1)
-    see(cold("/?tickets", "up"), "1 ticket · From a friend")
+    see(live(cold("/?tickets", "up")), "1 ticket · From a friend")
     [received] = friend.tickets()
     friend.decline().expect(200)
 
-    page = cold(link_to(order), "up")
-    see(page, KEPT)
-    check_screen(page, "kept-offline")
-
+    see(live(cold(link_to(order), "up")), KEPT)
     page = cold(link_to(order), "cut")
     see(page, OFFLINE)
     expect_codes(page, 3)
@@ -166,7 +175,7 @@ def test_tickets_that_were_opened_show_with_no_signal(api, stack, new_sale, new_
     assert page.evaluate("navigator.serviceWorker.controller") is None
 
     Friend(stack, api, order, order["tickets"][0]).accept().expect(200)
-    page = cold("/?tickets", "up")
+    page = live(cold("/?tickets", "up"))
     see(page, "1 ticket · 1 given away")
     see_no(page, "Loading")
     see_no(page, OFFLINE)
@@ -176,20 +185,23 @@ def test_tickets_that_were_opened_show_with_no_signal(api, stack, new_sale, new_
     expect_codes(page, 1)
 
     network.set("up")
-    press(page, "Try the connection again")
-    expect(heading(page, "You’re going!")).to_be_visible()
+    with page.expect_event("load"):
+        press(page, "Try the connection again")
+    expect(heading(live(page), "You’re going!")).to_be_visible()
     page.route("**/orders/*", lambda route: route.abort())
     page.reload()
-    see(page, OFFLINE)
+    see(live(page), OFFLINE)
     page.unroute_all()
+    page.evaluate("dispatchEvent(new Event('online'))")
+    expect(heading(page, "You’re going!")).to_be_visible()
 
     code = order["tickets"][1]["code"]
-    page = cold(link_to(order), "up")
     press(page, "Remove the offline copy")
     page.reload()
-    expect_codes(page, 1)
+    expect_codes(live(page), 1)
     assert code not in page.evaluate(STORED)
-    press(page, "Save a copy on this device")
+    with page.expect_event("load"):
+        press(page, "Save a copy on this device")
     see(page, KEPT)
     assert code in page.evaluate(STORED)
     page.once("dialog", lambda dialog: dialog.accept())

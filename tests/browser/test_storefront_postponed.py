@@ -27,11 +27,11 @@ def test_a_buyer_learns_of_the_new_date_and_gives_tickets_back(new_sale, new_pag
     abroad = new_page(locale="ja-JP")
     abroad.goto(link)
     expect(abroad.get_by_text("出演者の体調不良のため。")).to_be_visible()
-    see(abroad, "新しい日程で来場できない場合")
+    see(abroad, "チケットは新しい日程でも有効です")
 
     page.goto(link)
-    see(page, "you get €59.50, fees included")
     page.get_by_text("Give tickets back", exact=True).click()
+    see(page, "you get €59.50, fees included")
     page.get_by_role("checkbox", name="child").uncheck()
     press(page, "Give back 1 ticket")
     see(page, "Give both back, or keep both")

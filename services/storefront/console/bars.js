@@ -110,6 +110,7 @@ function barring({ id, name, tour }, order, refresh) {
       payOut: payOut.checked,
       keepGiven: keepGiven.checked,
     };
+    const where = scope.selectedOptions[0].text; // now, as it may be changed during the request
     fill(next);
     if (!asked.email && !asked.customerId) throw new Refusal(t.bars.nobody, "email");
     const found = await withKey("/admin/bars", { json: { ...asked, dryRun: true } }).catch(
@@ -117,7 +118,7 @@ function barring({ id, name, tour }, order, refresh) {
         throw error.document?.field === "email" ? new Refusal(t.order.badEmail, "email") : error;
       },
     );
-    fill(next, preview(asked, found, scope.selectedOptions[0].text, onDone));
+    fill(next, preview(asked, found, where, onDone));
   }
   const asking = actionForm(
     t.bars.look,

@@ -35,14 +35,17 @@ function wording(problem) {
 }
 
 /**
- * Shows another order in this tab, or the same one afresh. The two of a change have one key.
+ * Shows another order in this tab, and has every tab read its own afresh, since the codes may have
+ * died. The two orders of a change have one key.
  * @param {Order} order
  * @param {string} orderId
  */
 function turnTo(order, orderId) {
-  recorder(order.eventId)(({ keys }) => ({ keys: { ...keys, [orderId]: order.orderKey } }));
+  recorder(order.eventId)(({ keys, edits = 0 }) => ({
+    keys: { ...keys, [orderId]: order.orderKey },
+    edits: edits + 1,
+  }));
   orders.pin({ ...order, orderId });
-  discard(`order ${orderId}`);
   redraw();
 }
 
@@ -101,7 +104,7 @@ function offer(event, order, slot) {
         throw error;
       });
       leave?.();
-      pick({ orderId: "" });
+      pick({ orderId: "", date: "", time: "" });
       turnTo(order, answer.orderId);
       scrollTo(0, 0);
     });
@@ -114,7 +117,7 @@ function offer(event, order, slot) {
       listRow(words.exchange[outcome], money(Math.abs(difference), currency), "total"),
     ),
     h("p", { class: "soft" }, words.exchange.newCodes),
-    ...(waiting ?? [button(label, send, { class: "primary" })]),
+    ...(waiting ?? [button(label, send)]),
   ];
 }
 
@@ -138,7 +141,6 @@ function picker(event, order) {
     ...controls,
     stack(alert(fault), ...(slot && !fault ? offer(event, order, slot.id) : [])),
     refusalOf("exchange", wording),
-    button(words.exchange.keep, () => pick({ orderId: "" }), { class: "quiet" }),
   ];
 }
 
@@ -168,19 +170,34 @@ export function exchange(event, order) {
   const { until, obstacle, pendingOrderId } = order.may?.exchange ?? {};
   const isOpen = Boolean(until) && !isPast(until) && obstacle !== "ticket_used";
   if (!isOpen && !order.exchanges) return [];
-  const start = () => pick({ orderId: order.orderId, date: "", time: "" });
+  const isPicking = picked.orderId === order.orderId;
+  // Each draw's own open copy is toggled too, which must not cause another draw.
+  const ontoggle = (/** @type {{target: HTMLDetailsElement}} */ { target }) =>
+    target.isConnected && pick({ orderId: target.open ? order.orderId : "" });
   const steps = () =>
     obstacle
       ? [h("p", {}, /** @type {any} */ (words.exchange.problems)[obstacle])]
       : [
           h("p", {}, say(words.exchange.until, { time: dateTime(until ?? "", event.timeZone) })),
-          pendingOrderId && notice("warning", words.exchange.unpaid),
-          pendingOrderId && button(words.exchange.finish, () => turnTo(order, pendingOrderId)),
-          ...(picked.orderId === order.orderId
-            ? picker(event, order)
-            : [button(words.exchange.start, start)]),
+          ...picker(event, order),
         ];
-  return [card(words.exchange.heading, ...pastChanges(event, order), ...(isOpen ? steps() : []))];
+  return [
+    isOpen &&
+      h(
+        "details",
+        { open: isPicking, ontoggle },
+        h("summary", {}, words.exchange.heading),
+        isPicking && stack(...steps()),
+      ),
+    isOpen &&
+      pendingOrderId &&
+      notice(
+        "warning",
+        h("p", {}, words.exchange.unpaid),
+        button(words.exchange.finish, () => turnTo(order, pendingOrderId)),
+      ),
+    ...pastChanges(event, order),
+  ];
 }
 
 /**

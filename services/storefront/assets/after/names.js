@@ -5,8 +5,8 @@ import { now } from "../core/api.js";
 import { field, form, h, notice } from "../core/dom.js";
 import { dateTime } from "../core/format.js";
 import { inLanguage } from "../core/in-language.js";
-import { setNames } from "../core/order.js";
-import { announce, attempt, card, refusalOf } from "../core/page.js";
+import { changeOrder } from "../core/order.js";
+import { announce, attempt, refusalOf } from "../core/page.js";
 import { explain, say, words } from "../core/words.js";
 
 const MOST_CHARACTERS = 66; // of three bytes each, which fit the API's 200
@@ -42,6 +42,10 @@ export function nameFields({ items, names = [] }, open) {
 export function namesFrom(fields, { items }) {
   return items.map((_, nth) => fields.get(`name-${nth}`)?.toString().trim() ?? null);
 }
+
+/** @type {(event: SaleEvent, id: string, names: (string | null)[]) => Promise<void>} */
+const setNames = (event, id, names) =>
+  changeOrder(event, id, "/names", { method: "PUT", json: { names } });
 
 /** @param {Problem} problem */
 const explainNames = (problem) => (problem.status === 422 ? words.names.bad : explain(problem));
@@ -108,42 +112,36 @@ export function codesLater({ timeZone }, codesAt) {
 }
 
 /**
- * The card on which a holder changes names.
+ * Where a holder changes names. It is folded unless one is missing.
  * @param {SaleEvent} event
  * @param {Named} named
  * @param {{until: string | null, items: number[]} | undefined} terms
  * @param {(names: (string | null)[]) => Promise<unknown>} save
  * @returns {Child[]}
  */
-export function namesCard({ timeZone }, named, terms, save) {
+export function nameChange({ timeZone }, named, terms, save) {
   if (!terms) return [];
   const isMissing = terms.items.some((nth) => !named.names?.[nth]);
   /** @param {FormData} fields */
   const submit = (fields) =>
     attempt("names", () => save(namesFrom(fields, named)).then(() => announce(words.names.saved)));
+  const until = terms.until && say(words.names.until, { time: dateTime(terms.until, timeZone) });
   const change = form(
     words.names.save,
     submit,
+    isMissing && notice("warning", words.names.missing),
+    until && h("p", {}, until),
     nameFields(named, terms.items),
     h("p", { class: "soft" }, words.names.downloadAgain),
     refusalOf("names", explainNames),
   );
   const key = JSON.stringify(named.names); // so that it closes once a name has changed
-  const until = terms.until && say(words.names.until, { time: dateTime(terms.until, timeZone) });
-  const element = card(
-    words.names.heading,
-    isMissing && notice("warning", words.names.missing),
-    until && h("p", {}, until),
-    isMissing
-      ? change
-      : h("details", { "data-key": key }, h("summary", {}, words.names.change), change),
-  );
-  element.dataset.key = "names";
-  return [element];
+  const fold = { "data-key": key, open: isMissing };
+  return [h("details", fold, h("summary", {}, words.names.change), change)];
 }
 
 /** @type {import("./extras.js").Extra} */
 export function names(event, order) {
   const terms = /** @type {any} */ (order.may)?.names;
-  return namesCard(event, order, terms, (given) => setNames(event, order.orderId, given));
+  return nameChange(event, order, terms, (given) => setNames(event, order.orderId, given));
 }

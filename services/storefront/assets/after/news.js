@@ -1,5 +1,5 @@
 // What the organiser has announced to the holders of these tickets.
-import { h } from "../core/dom.js";
+import { h, stack } from "../core/dom.js";
 import { dateTime } from "../core/format.js";
 import { inLanguage } from "../core/in-language.js";
 import { card } from "../core/page.js";
@@ -23,5 +23,9 @@ export function news(event, { announcements }) {
       h("p", {}, h("small", {}, dateTime(at, event.timeZone))),
     ),
   );
-  return [card(words.mail.announcement.heading, ...articles)];
+  // Only the newest comes between the fan and their codes.
+  const [newest, ...earlier] = articles;
+  const fold =
+    earlier.length > 0 && h("details", {}, h("summary", {}, words.mine.earlier), stack(...earlier));
+  return [card(words.mail.announcement.heading, newest, fold)];
 }

@@ -4,7 +4,7 @@ import { button, check, h, stack } from "../core/dom.js";
 import { watchEvent } from "../core/event.js";
 import { dateTime, money } from "../core/format.js";
 import { askOrder, changeOrder } from "../core/order.js";
-import { announce, attempt, card, refusalOf } from "../core/page.js";
+import { announce, attempt, refusalOf } from "../core/page.js";
 import { redraw } from "../core/state.js";
 import { fieldset } from "../core/widgets.js";
 import { explain, say, words } from "../core/words.js";
@@ -57,7 +57,7 @@ function chooser(event, order, offered) {
   );
   /** @type {Record<string, string>} */
   const problems = ownRefund.problems;
-  return stack(
+  return [
     offered.length > 1 && fieldset(ownRefund.which, "stack", ...boxes),
     isPartial && h("p", { class: "soft" }, ownRefund.notAll),
     Boolean(order.payment && order.total) && h("p", { class: "soft" }, ownRefund.atBoxOffice),
@@ -70,39 +70,23 @@ function chooser(event, order, offered) {
         disabled: chosen.length === 0,
       },
     ),
-  );
+  ];
 }
 
-/**
- * @param {SaleEvent} event
- * @param {Order} order
- * @param {boolean} isPostponed
- * @returns {Child[]}
- */
-function offer(event, order, isPostponed) {
+/** @type {import("./extras.js").Extra} */
+export function refund(event, order) {
   const terms = order.may?.refund;
-  if (terms?.postponed !== isPostponed) return [];
+  if (!terms) return [];
   const { ownRefund } = words;
   // This page may have been open since before the date changed.
-  if (isPostponed) watchEvent(event.id, 60_000);
+  if (terms.postponed) watchEvent(event.id, 60_000);
   const sentences = [
-    isPostponed && ownRefund.stillValid,
     terms.amount
       ? say(ownRefund.worth, { amount: money(terms.amount, order.currency) })
       : ownRefund.free,
     terms.until && say(ownRefund.until, { time: dateTime(terms.until, event.timeZone) }),
   ];
-  const part = card(
-    isPostponed ? ownRefund.postponedTitle : ownRefund.title,
-    h("p", {}, sentences.filter(Boolean).join(" ")),
-    h("details", {}, h("summary", {}, ownRefund.open), chooser(event, order, terms.ticketIds)),
-  );
-  part.dataset.key = "own refund";
-  return [part];
+  const text = h("p", {}, sentences.filter(Boolean).join(" "));
+  const choice = stack(text, ...chooser(event, order, terms.ticketIds));
+  return [h("details", {}, h("summary", {}, ownRefund.open), choice)];
 }
-
-/** @type {import("./extras.js").Extra} */
-export const refundAfterPostponement = (event, order) => offer(event, order, true);
-
-/** @type {import("./extras.js").Extra} */
-export const refundByChoice = (event, order) => offer(event, order, false);

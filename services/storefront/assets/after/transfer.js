@@ -5,7 +5,7 @@ import { Problem } from "../core/api.js";
 import { button, check, form, h, notice, stack } from "../core/dom.js";
 import { dateTime } from "../core/format.js";
 import { askOrder, changeOrder } from "../core/order.js";
-import { attempt, card, refusalOf } from "../core/page.js";
+import { attempt, refusalOf } from "../core/page.js";
 import { isPast } from "../core/state.js";
 import { fieldset } from "../core/widgets.js";
 import { say, words } from "../core/words.js";
@@ -118,18 +118,15 @@ export function transfer(event, order) {
   const key = `${transfers.length} ${free.map((nth) => tickets[nth].ticketId)}`;
   const offers = stack(...shown.map((it) => offerNotice(event, order, it)));
   offers.role = "status";
-  const element = card(
-    words.transfer.heading,
-    offers,
+  return [
     mayOffer &&
       h(
         "details",
         { "data-key": key }, // so that it closes and starts afresh once an offer is made
-        h("summary", {}, words.transfer.choose),
+        h("summary", {}, words.transfer.heading),
         offerForm(event, order, free),
       ),
     ...refusals,
-  );
-  element.dataset.key = "transfer";
-  return [element];
+    offers,
+  ];
 }

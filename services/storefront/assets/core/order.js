@@ -42,6 +42,14 @@ export function wentToPay(event, id) {
   return order?.id !== id || Boolean(order.wentToPay);
 }
 
+/**
+ * The item that stands for an order. A refunded one stays in its slot when the visit is changed.
+ * @param {Pick<Order, "items" | "tickets">} order
+ */
+export function leadingItem({ items, tickets }) {
+  return items.find((_, nth) => tickets[nth]?.status === "valid") ?? items[0];
+}
+
 /** @param {Order} order */
 function mayBePaid({ status, expiresAt }) {
   return status !== "PAID" && !isPast(Date.parse(expiresAt) + LATE_PAYMENT_MS);
@@ -93,7 +101,7 @@ function acceptor(event, isShown = true) {
  * @returns {number} ms
  */
 function nextReadIn(event, order) {
-  const { orderId, status, tickets, items, expiresAt } = order;
+  const { orderId, status, tickets, expiresAt } = order;
   if (order.payment && status !== "PAID") return 60_000; // an invoice waits for days
   if (status === "PENDING")
     return isPast(expiresAt) ? 500 : wentToPay(event, orderId) ? 1500 : 5000;
@@ -107,9 +115,8 @@ function nextReadIn(event, order) {
   const isNew = (/** @type {Transfer} */ it) => !isPast(Date.parse(it.changedAt) + 600_000);
   if (order.transfers?.some((it) => it.status === "offered" && isNew(it))) return 5000;
   // A slot's id is a local time, so its whole day counts.
-  const [start, margin] = items[0].slot
-    ? [`${items[0].slot}Z`, 5 * DOORS_OPEN_MS]
-    : [event.startsAt, DOORS_OPEN_MS];
+  const { slot } = leadingItem(order);
+  const [start, margin] = slot ? [`${slot}Z`, 5 * DOORS_OPEN_MS] : [event.startsAt, DOORS_OPEN_MS];
   const times = [start, ...tickets.map(({ usedAt }) => usedAt)];
   const isAtDoor = times.some((time) => Math.abs(Date.parse(time ?? "") - now()) < margin);
   return unused.length && isAtDoor ? 5000 : 60_000;
@@ -179,16 +186,6 @@ export async function changeEmail(event, id, email) {
   const order = await askOrder(event, id, "", { method: "PATCH", headers: {}, json: { email } });
   record(({ edits = 0 }) => ({ email, edits: edits + 1 }));
   provide(readingOf(event, id), accept(order));
-}
-
-/**
- * @param {SaleEvent} event
- * @param {string} id
- * @param {(string | null)[]} names
- */
-export async function setNames(event, id, names) {
-  const [key, accept] = [readingOf(event, id), acceptor(event)];
-  provide(key, accept(await askOrder(event, id, "/names", { method: "PUT", json: { names } })));
 }
 
 /**

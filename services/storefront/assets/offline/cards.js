@@ -10,10 +10,11 @@ const images = new Map();
 
 /**
  * Copies are stored beside the account's progress, so signing out removes them.
- * @param {string} id an order's or a transfer's
+ * The name outlasts a copy that is removed, so it has only the end of an id, which opens nothing.
+ * @param {string} id an order's id, or a friend's token
  */
 export function copyName(id) {
-  return `${storagePrefix()}copy:${id}`;
+  return `${storagePrefix()}copy:${id.slice(-12)}`;
 }
 
 /** @returns {Copy[]} */

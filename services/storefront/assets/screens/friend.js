@@ -1,19 +1,20 @@
 // The page of a friend's link: the offer, and once they accept it, their tickets. It needs no sign-in.
 import { calendarButton } from "../after/calendar.js";
-import { codesLater, conditionsOfSale, nameFields, namesCard, namesFrom } from "../after/names.js";
+import { codesLater, conditionsOfSale, nameChange, nameFields, namesFrom } from "../after/names.js";
 import { news } from "../after/news.js";
 import { deadline } from "../after/transfer.js";
 import { placeName } from "../choosing/place-name.js";
 import { asProblem, call } from "../core/api.js";
-import { button, form, h, list, listRow } from "../core/dom.js";
+import { button, form, h, list, listRow, stack } from "../core/dom.js";
 import { watchEvent } from "../core/event.js";
+import { leadingItem } from "../core/order.js";
 import { attempt, card, message, refusalOf, screen } from "../core/page.js";
 import { discard, isPast, provide, watch } from "../core/state.js";
 import { download } from "../core/widgets.js";
 import { explain, language, say, words } from "../core/words.js";
 import { copyScreen, copyStatus, dropCopy, keepCopy } from "../offline/copies.js";
 import { reasonFor } from "./cancelled.js";
-import { ticketCards } from "./order.js";
+import { keepingCard, ticketCards } from "./order.js";
 import { startOf, surroundings } from "./sale.js";
 
 /**
@@ -96,6 +97,7 @@ function accepted(event, received, token) {
   if (valid.length === 0)
     return [card(words.transfer.void, h("p", {}, words.transfer.refundToBuyer)), ...cards];
 
+  const isReady = valid.every((ticket) => ticket.code);
   const save = async () =>
     download(await ask(token, "/tickets.pdf", { wantsFile: true }), `tickets-${event.id}.pdf`);
   const giveBack = () => confirm(words.transfer.giveBackForSure) && answer("decline", { token });
@@ -108,20 +110,28 @@ function accepted(event, received, token) {
       words.going,
       h("p", {}, codesAt ? codesLater(event, codesAt) : words.showAtDoor),
       h("p", { class: "soft" }, words.transfer.comeBack),
-      refusalOf("pdf"),
-      valid.every((ticket) => ticket.code) &&
-        button(words.downloadPdf, () => attempt("pdf", save), { class: "primary" }),
-      calendarButton(event, received.transferId, received.items[0].slot),
     ),
     ...cards,
-    copyStatus(event, token),
-    ...namesCard(event, { ...received, names }, received.mayName ?? undefined, rename),
+    keepingCard(
+      isReady && refusalOf("pdf"),
+      isReady && button(words.downloadPdf, () => attempt("pdf", save), { class: "primary" }),
+      calendarButton(event, received.transferId, leadingItem(received).slot),
+      copyStatus(event, token),
+    ),
     valid.some((ticket) => !ticket.usedAt) &&
       card(
-        words.transfer.cannotCome,
-        h("p", {}, words.transfer.giveBackText),
-        refusalOf("decline"),
-        button(words.transfer.giveBack, giveBack),
+        words.mine.change,
+        ...nameChange(event, { ...received, names }, received.mayName ?? undefined, rename),
+        h(
+          "details",
+          { "data-key": "give back" },
+          h("summary", {}, words.transfer.cannotCome),
+          stack(
+            h("p", {}, words.transfer.giveBackText),
+            refusalOf("decline"),
+            button(words.transfer.giveBack, giveBack),
+          ),
+        ),
       ),
   ];
 }

@@ -1,6 +1,7 @@
 // An order, from the hold's countdown through payment to the tickets.
 import { payDifference } from "../after/exchange.js";
-import { aboveTickets, belowTickets } from "../after/extras.js";
+import { extras } from "../after/extras.js";
+import { news } from "../after/news.js";
 import { reminderCard } from "../after/reminder.js";
 import { codesLater, conditionsOfSale, nameAndPay, ticketPrint } from "../after/names.js";
 import { calendarButton } from "../after/calendar.js";
@@ -190,6 +191,11 @@ export function ticketCards(event, { names, codesAt, items, tickets, transfers }
   });
 }
 
+/** @param {...Child} ways to have the tickets at hand, of which there may be none yet */
+export function keepingCard(...ways) {
+  return ways.some(Boolean) && card(words.mine.keep, ...ways);
+}
+
 /** @type {View} */
 function ownCards(event, order) {
   return ticketCards(event, order, (...it) => orders.askOrder(event, order.orderId, ...it));
@@ -200,18 +206,22 @@ function paid(event, order) {
   const own = order.tickets.filter(({ status, transferId }) => status === "valid" && !transferId);
   const isReady = own.length > 0 && own.every(({ code }) => code);
   return [
-    ...aboveTickets(event, order),
+    ...news(event, order),
     card(
       own.length ? words.going : words.transfer.allGiven,
       own.length > 0 &&
         h("p", {}, order.codesAt ? codesLater(event, order.codesAt) : words.showAtDoor),
+      order.may?.refund?.postponed && h("p", {}, words.ownRefund.stillValid),
       ...address(event, order),
-      ...(isReady ? pdfButton(event, order, "tickets", words.downloadPdf) : []),
-      calendarButton(event, order.orderId, order.items[order.tickets.indexOf(own[0])]?.slot),
     ),
     ...ownCards(event, order),
-    copyStatus(event, order.orderId),
-    ...belowTickets(event, order),
+    own.length > 0 &&
+      keepingCard(
+        ...(isReady ? pdfButton(event, order, "tickets", words.downloadPdf) : []),
+        calendarButton(event, order.orderId, order.items[order.tickets.indexOf(own[0])]?.slot),
+        copyStatus(event, order.orderId),
+      ),
+    ...extras(event, order),
     card(
       words.yourOrder,
       ...orderLines(event, order),
@@ -312,7 +322,8 @@ export function linksTo(event, ids) {
     const order = orders.watchOrder(event, id, false).data;
     if (!order || orders.forgetIfDead(event, order) || order.exchangeOf) return null;
     const { items, status, orderKey: key } = order;
-    const places = placeName(items[0]) + (items.length > 1 ? ` +${items.length - 1}` : "");
+    const places =
+      placeName(orders.leadingItem(order)) + (items.length > 1 ? ` +${items.length - 1}` : "");
     const state =
       { PENDING: words.notPaid, PAID: money(order.net ?? order.receipt?.net ?? 0, order.currency) }[
         status

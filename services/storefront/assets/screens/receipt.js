@@ -3,7 +3,7 @@ import { placeName, visitTimes } from "../choosing/place-name.js";
 import { button, h, list, listRow, notice } from "../core/dom.js";
 import { local, money } from "../core/format.js";
 import { slotsOn } from "../core/lists.js";
-import { askOrder } from "../core/order.js";
+import { askOrder, leadingItem } from "../core/order.js";
 import { attempt, refusalOf } from "../core/page.js";
 import { priceParts } from "../core/price-parts.js";
 import { download } from "../core/widgets.js";
@@ -34,8 +34,7 @@ export function pdfButton(event, order, name, label, orderId = order.orderId) {
  * @returns {Child[]}
  */
 export function orderLines(event, { items, tickets, currency, total, tax, code, receipt, net }) {
-  // A ticket that was refunded has stayed behind if the visit was changed.
-  const slotId = items.find((_, nth) => tickets[nth]?.status === "valid")?.slot ?? items[0].slot;
+  const slotId = leadingItem({ items, tickets }).slot;
   const slot =
     slotId && slotsOn(event, slotId.slice(0, 10), 60_000, true)?.find(({ id }) => id === slotId);
   const times = slot && visitTimes(event, slot);
