@@ -4,12 +4,13 @@ from fan import heading, press, see, see_no
 from playwright.sync_api import expect
 from screens import check_screen
 
+from harness import unique
 from harness.sale import NO_QUEUE
 
 TIERS = [{"id": "adult"}, {"id": "child", "price": 1000, "needs": "adult"}]
 
 
-def test_a_buyer_learns_of_the_new_date_and_gives_tickets_back(new_sale, new_page):
+def test_a_buyer_learns_of_the_new_date_and_gives_tickets_back(admin, new_sale, new_page):
     sale = new_sale(queue=NO_QUEUE, startsAt="2037-06-01T20:00:00Z", tiers=TIERS)
     order = sale.hold(sale.buyer(), "A-1", "A-2", tiers={"adult": 1, "child": 1}).expect(201)
     sale.pay(order).expect(200)
@@ -29,7 +30,14 @@ def test_a_buyer_learns_of_the_new_date_and_gives_tickets_back(new_sale, new_pag
     expect(abroad.get_by_text("出演者の体調不良のため。")).to_be_visible()
     see(abroad, "チケットは新しい日程でも有効です")
 
+    for message in "Doors open at six.", "Doors open at seven.":
+        path, key = f"{sale.admin_path}/announcements", {"Idempotency-Key": unique("news")}
+        admin.post(path, json={"message": message}, headers=key).expect(202)
     page.goto(link)
+    see(page, "Doors open at seven.")
+    expect(page.get_by_text("Doors open at six.")).to_be_hidden()
+    page.get_by_text("Earlier messages").click()
+    see(page, "Doors open at six.")
     page.get_by_text("Give tickets back", exact=True).click()
     see(page, "you get €59.50, fees included")
     page.get_by_role("checkbox", name="child").uncheck()
