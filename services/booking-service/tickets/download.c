@@ -111,6 +111,9 @@ static void on_order_read(void *context, enum query_status status, const struct 
         reply_problem(request, &problem_no_tickets, "All of the order's tickets are void.");
     else if (is_tickets && text_equal(rows_text(rows, 0, "status"), "GIVEN"))
         reply_problem(request, &problem_no_tickets, "The order's tickets have been given away.");
+    else if (is_tickets && text_equal(rows_text(rows, 0, "status"), "DIFFERENCE"))
+        reply_problem(request, &problem_no_tickets,
+                      "This order pays for a change. The tickets are those of its `exchangeOf`.");
     else if (is_tickets && order->ticket_count == 0)
         reply_problem(request, &problem_tickets_not_ready,
                       "The order has no signed tickets. They follow its payment within seconds.");

@@ -84,6 +84,9 @@ def test_a_dearer_slot_is_held_outside_the_limit_until_the_difference_is_paid(st
     ]
     assert balanced_books(admin, zoo)["gross"] == 4400
 
+    stack["edge"].client.get(
+        f"/orders/{change['orderId']}/tickets.pdf", headers={"X-Order-Key": change["orderKey"]}
+    ).expect(409, "no_tickets")
     assert zoo.refund(change).expect(409, "no_tickets")["exchangeOf"] == order["orderId"]
     view = zoo.refund(order).expect(200)
 
