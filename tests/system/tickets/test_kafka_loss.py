@@ -10,7 +10,7 @@ from harness.installation import Installation
 from harness.mail import statuses
 from harness.sale import NO_QUEUE
 
-TOPICS = "ticket-issued", "ticket-ready", "ticket-voided", "refund-requested"
+TOPICS = "ticket-issued", "ticket-ready", "ticket-voided", "refund-requested", "sale-changed"
 
 
 @pytest.fixture
