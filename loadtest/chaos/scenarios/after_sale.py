@@ -3,6 +3,7 @@
 A dozen fans buy, and then give tickets away, move to other slots or take refunds, often in a race
 with the door or the operator. While the last of them are at it, the operator cancels a slot or the
 whole event. The slots start soon and the door's grace is long, so a ticket can be moved or scanned.
+A fan's own refund ends when the door admits, so the cheaper slot starts later.
 
 These events have a name of their own, under which the checker judges them apart: the rules for the
 main sale take a ticket to keep its place and its code.
@@ -59,10 +60,11 @@ class Show:
         self.sale, self.name, self.number, self.mailbox = sale, name, number, mailbox
         self.event = f"{name}-show-{number}"
         self.cancelled = asyncio.Event()
-        soon = datetime.now(UTC) + timedelta(minutes=30)
+        now = datetime.now(UTC)
+        minutes = {slot: 30 + nth for nth, slot in enumerate(PRICES)} | {"cheaper": 240}
         self.slots = {
-            slot: f"{soon + timedelta(minutes=nth):%Y-%m-%dT%H:%M}"
-            for nth, slot in enumerate(PRICES)
+            slot: f"{now + timedelta(minutes=ahead):%Y-%m-%dT%H:%M}"
+            for slot, ahead in minutes.items()
         }
 
     async def run(self, cancels: str | None) -> None:
