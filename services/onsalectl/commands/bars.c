@@ -41,7 +41,8 @@ static const struct column bar_columns[] = {
 
 static void say_barred(struct arena *arena, const struct admin_call *post)
 {
-    const json_t *report = post->reply, *refund;
+    const json_t *report = post->reply;
+    const json_t *refund;
     struct buffer *sums = buffer_in(arena);
     size_t index;
 

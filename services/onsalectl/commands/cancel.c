@@ -87,7 +87,8 @@ static bool is_agreed(const char *description, const char *what)
 /* Says how far the changes that are running have got, and whether there are any. */
 static bool show_progress(const json_t *changes)
 {
-    json_int_t done = 0, orders = 0;
+    json_int_t done = 0;
+    json_int_t orders = 0;
 
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *change = json_array_get(changes, i);
