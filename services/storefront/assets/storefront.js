@@ -22,32 +22,22 @@ const friend = () => styled("buying", import("./screens/friend.js"), loadAllWord
 const listing = () => styled("about", import("./screens/events.js"), loadAllWords());
 const mine = () => styled("about", import("./screens/mine.js"), loadAllWords());
 
-/** Takes a sign-in, a promo code or an order's link out of the address. */
-function followLink() {
+/** Takes a sign-in, a promo code or a mail's link out of the address. */
+async function followLink() {
+  // The link stays in the address until its code has come, so that a reload can try again.
+  const isLink = /\b(order|transfer|waitlist|ballot|confirm)=/.test(location.hash);
+  const links = (isLink || history.state?.key) && (await import("./core/link.js"));
   const fragment = takeFragment();
   const token = fragment.get("token") ?? fragment.get("jwt");
-  const [id, key] = [fragment.get("order"), fragment.get("key")];
-  const [tourId, address] = [recall(`tourOf:${pageId}`), fragment.get("return")];
-  if (token) fan.signIn(token, tourId ?? pageId);
+  if (token) fan.signIn(token, recall(`tourOf:${pageId}`) ?? pageId);
   if (!kind) return;
-  const transfer = fragment.get("transfer");
-  if (transfer) history.replaceState({ id: transfer, transfer }, "");
+  const address = fragment.get("return");
   // In the address bar, it outlasts a reload and is this tab's own, whatever becomes of storage.
   if (address) history.replaceState(null, "", `#return=${encodeURIComponent(address)}`);
   // It is kept apart from any account, since the fan may yet sign in.
   const promo = fragment.get("promo") ?? query.get("promo");
   if (promo) remember(`promo:${pageId}`, promo);
-  const link = id ? { id, key, event: pageId } : history.state;
-  // A link may be old or cut short, so its key replaces a stored one only once it has worked.
-  if (link?.key)
-    fan.recorder(link.event ?? pageId)(({ keys }) => ({
-      keys: { [link.id]: link.key, ...keys },
-      link,
-    }));
-  // Any order but the current one concerns this tab alone, whose history then says so. In a tour,
-  // the fan may have gone on to another night.
-  if (id && (tourId || id !== fan.progressOf(pageId).order?.id))
-    history.replaceState({ ...link, session: fan.session(), key: storageWorks ? null : key }, "");
+  if (links) links.follow(fragment, pageId);
 }
 
 /** Who is signed in, and the way out. */
@@ -111,5 +101,5 @@ if (kind) lazily(/** @type {typeof PAGES.event} */ (PAGES[kind])); // alongside 
 if (kind === "site") byId("brand").removeAttribute("href");
 await loading;
 if (namesFrom("event:").length) await import("./core/migration.js");
-followLink();
+await followLink();
 keepDrawing(draw);

@@ -10,6 +10,7 @@ import { alert } from "../core/page.js";
 import { discard, isPast, redraw, watch } from "../core/state.js";
 import { remember } from "../core/storage.js";
 import { explain, language, say, words } from "../core/words.js";
+import { listButton } from "../offers/invitation.js";
 import { addressFrom, emailField } from "./email.js";
 
 export const REFRESH_MS = 3000;
@@ -183,6 +184,9 @@ export function holdForm(event, { label, submit, fault }, ...children) {
     recorder(event.id)({ email: target.value });
   const value = emailOf(event);
   const fallback = addressFrom(claimsOf(ownersJwt(event)).email); // the server's, for a blank field
+  const { code } = refusal(event);
+  const isSoldOut =
+    code === "waiting_list" || (code === "not_enough_places" && event.waitlist?.open);
   return form(
     progressOf(event.id).asking ? words.holding : label,
     submit,
@@ -194,5 +198,6 @@ export function holdForm(event, { label, submit, fault }, ...children) {
       value || fallback ? words.emailHint : words.noEmail,
     ),
     fault ?? alert(refusal(event).text),
+    isSoldOut && !event.sells.slots && listButton(event),
   );
 }

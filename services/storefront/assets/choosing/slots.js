@@ -7,6 +7,7 @@ import { local } from "../core/format.js";
 import { alert } from "../core/page.js";
 import { redraw, watch } from "../core/state.js";
 import { say, words } from "../core/words.js";
+import { listButton } from "../offers/invitation.js";
 import { holdForm, mayBeOwn, pick, REFRESH_MS, refusal, refuse, showFault } from "./hold.js";
 import { visitTimes } from "./place-name.js";
 import { bill, holdAt, noOffer, offerOf, totalOf } from "./prices.js";
@@ -35,15 +36,16 @@ function obstacle({ event }, slot, offer, people) {
  * @param {Slot} slot
  * @param {string | undefined} pickedTime
  * @param {OnPick} onPick
+ * @param {string} wanted the state of the slots that can be picked
  */
-function timeOption(slot, pickedTime, onPick) {
+function timeOption(slot, pickedTime, onPick, wanted) {
   const [date, time] = slot.id.split("T");
   const checked = time === pickedTime;
   const radio = h("input", {
     type: "radio",
     name: "slot",
     checked,
-    disabled: slot.state !== "open" && !checked, // or the focus would be lost when it fills
+    disabled: slot.state !== wanted && !checked, // or the focus would be lost when it fills
     onchange: () => onPick({ date, time }),
   });
   const state = { open: say(words.left, { count: slot.available }), soldOut: words.soldOut }[
@@ -69,26 +71,31 @@ function tiersOnSale({ tiers, prices }) {
  * @param {SaleEvent} event
  * @param {{date?: string, time?: string}} picks
  * @param {OnPick} onPick
- * @returns {{controls: HTMLElement[], date?: string, time?: string, slots?: Slot[], slot?: Slot} | undefined}
+ * @param {"open" | "soldOut"} [wanted] a waiting list is for the times that are full
+ * @returns {{controls: HTMLElement[], date?: string, time?: string, slots?: Slot[], slot?: Slot,
+ *   hasFull?: boolean} | undefined}
  */
-export function pickTime(event, picks, onPick) {
+export function pickTime(event, picks, onPick, wanted = "open") {
+  const every = wanted === "open" ? REFRESH_MS : 10 * REFRESH_MS;
   /** @type {Day[] | undefined} */
-  const days = watch("days", () => call(`/events/${event.id}/calendar`), { every: 3 * REFRESH_MS })
-    .data?.days;
+  const days = watch("days", () => call(`/events/${event.id}/calendar`), { every: 3 * every }).data
+    ?.days;
   if (!days) return;
   const stillListed = days.find((day) => day.date === picks.date);
-  const date = (stillListed ?? days.find(({ state }) => state === "open"))?.date;
+  const first = (/** @type {string} */ state) => days.find((day) => day.state === state);
+  const date = (stillListed ?? first(wanted) ?? first("open"))?.date;
   if (!date) return { controls: [notice("warning", words.noDays)] };
 
-  const slots = slotsOn(event, date, REFRESH_MS);
+  const slots = slotsOn(event, date, every);
   const time = stillListed && picks.time;
   const slot = slots?.find(({ id }) => id === `${date}T${time}`);
-  const times = slots?.map((each) => timeOption(each, time, onPick));
+  const times = slots?.map((each) => timeOption(each, time, onPick, wanted));
   const controls = [
-    calendar(days, date, (day) => onPick({ date: day, time })),
+    calendar(days, date, (day) => onPick({ date: day, time }), wanted),
     fieldset(words.entryTime, "options small", ...(times ?? [words.loading])),
   ];
-  return { controls, date, time, slots, slot };
+  const hasFull = [...days, ...(slots ?? [])].some(({ state }) => state === "soldOut");
+  return { controls, date, time, slots, slot, hasFull };
 }
 
 /** @param {Choice} choice */
@@ -96,7 +103,7 @@ export function pickSlot(choice) {
   const { event, picks } = choice;
   const when = pickTime(event, picks, (picked) => pick(event, picked));
   if (!when?.date) return when?.controls[0];
-  const { controls, time, slots, slot } = when;
+  const { controls, time, slots, slot, hasFull } = when;
   const [party, people] = [picks.party ?? {}, peopleIn(picks.party)];
   const sample = slot ?? slots?.find(({ state }) => state === "open");
   const offer = sample ? offerOf(choice, sample) : noOffer(event);
@@ -124,6 +131,7 @@ export function pickSlot(choice) {
     },
     ...controls,
     h("div", { "data-key": "time" }, alert(fault)),
+    (hasFull || code === "waiting_list") && listButton(event, words.waitlist.joinForTime),
     tierPicker(event, offer, {
       ids: tiersOnSale(offer),
       pricesOf,
@@ -152,8 +160,9 @@ const after = (date, days) =>
  * @param {Day[]} days one after another, with at least one
  * @param {string} picked
  * @param {(date: string) => void} onPick
+ * @param {string} wanted a day in this state can be picked, as can an open one
  */
-function calendar(days, picked, onPick) {
+function calendar(days, picked, onPick, wanted) {
   const states = new Map(days.map(({ date, state }) => [date, state]));
   const [earliest, latest] = [days[0].date, days[days.length - 1].date];
   const within = (/** @type {string} */ date) => [earliest, date, latest].sort()[1];
@@ -197,12 +206,13 @@ function calendar(days, picked, onPick) {
   function dayButton(date) {
     const state = states.get(date);
     const why = state === "soldOut" ? words.soldOut : state !== "open" && words.notOnSale;
-    return button(String(Number(date.slice(8))), () => (moveTo(date), why || onPick(date)), {
+    const isOff = Boolean(why) && state !== wanted;
+    return button(String(Number(date.slice(8))), () => (moveTo(date), isOff || onPick(date)), {
       "data-key": date,
       class: state,
       tabindex: date === here ? 0 : -1,
       "aria-label": [local(date, { dateStyle: "full" }), why].filter(Boolean).join(", "),
-      "aria-disabled": String(Boolean(why)),
+      "aria-disabled": String(isOff),
       "aria-pressed": String(date === picked),
     });
   }

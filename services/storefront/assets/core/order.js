@@ -7,6 +7,7 @@ import { isPast, provide, redraw, watch } from "./state.js";
 import { storageWorks } from "./storage.js";
 
 const LATE_PAYMENT_MS = 150_000; // a little more than the server allows
+const PAYING_MS = 30 * 60_000;
 const DOORS_OPEN_MS = 3 * 3_600_000;
 
 /**
@@ -33,12 +34,14 @@ export function pin({ orderId: id, orderKey, eventId: event }) {
 }
 
 /**
- * A fan who follows a link may have gone to pay from another device.
+ * A fan who follows a link may have gone to pay from another device. An offer is always opened by
+ * a link, and lasts for days, so there only a recent press in this browser counts.
  * @param {SaleEvent} event
- * @param {string} id
+ * @param {Order} order
  */
-export function wentToPay(event, id) {
-  const { order } = progressOf(event.id);
+export function wentToPay(event, { orderId: id, isOffer }) {
+  const { order, paying } = progressOf(event.id);
+  if (isOffer) return paying?.id === id && !isPast(paying.at + PAYING_MS);
   return order?.id !== id || Boolean(order.wentToPay);
 }
 
@@ -101,10 +104,11 @@ function acceptor(event, isShown = true) {
  * @returns {number} ms
  */
 function nextReadIn(event, order) {
-  const { orderId, status, tickets, expiresAt } = order;
+  const { status, tickets, expiresAt } = order;
   if (order.payment && status !== "PAID") return 60_000; // an invoice waits for days
-  if (status === "PENDING")
-    return isPast(expiresAt) ? 500 : wentToPay(event, orderId) ? 1500 : 5000;
+  const idle = order.isOffer ? 60_000 : 5000;
+  if (status === "PENDING") return isPast(expiresAt) ? 500 : wentToPay(event, order) ? 1500 : idle;
+  if (order.isOffer && status === "CANCELLED" && !wentToPay(event, order)) return idle;
   if (status !== "PAID") return mayBePaid(order) ? 3000 : 60_000;
   const unused = tickets.filter((it) => it.status === "valid" && !it.usedAt && !it.transferId);
   // The whole hall's codes come at one moment, so the pages do not all ask at that moment.
@@ -200,6 +204,7 @@ export async function pay(event, order) {
   record((before) =>
     before.order?.id === id ? { order: { ...before.order, wentToPay: true } } : {},
   );
+  if (order.isOffer) record({ paying: { id, at: now() } });
   // The way back from Stripe has no key. Where none can be stored, the history keeps it.
   if (!storageWorks) pin(order);
   location.assign(paymentUrl);

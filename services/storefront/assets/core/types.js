@@ -17,9 +17,15 @@
  *   paused: boolean, lanes: {name: string, opensAt: string | null}[]}} queue
  *
  * @typedef {Line & {maxPerCustomer: number, currency: string, timeZone: string, fees?: object | null,
+ *   events?: SaleEvent[], ballot?: {state: string} | null, waitlist?: Waitlist,
  *   priceRange: {min: number, max: number} | null}} Sale A line for tickets.
  * @typedef {Sale & {events: SaleEvent[]}} Tour
  * @typedef {Sale & EventDetails} SaleEvent
+ *
+ * @typedef {{enabled: boolean, offerSeconds: number, returns?: boolean, open?: boolean,
+ *   keepPlaceUntil?: string | null}} Waitlist
+ * @typedef {{key?: string, isLive?: boolean, edits?: number}} RequestNote
+ *   What the browser keeps of a fan's request: its link's key, and how often they have changed it.
  *
  * @typedef {object} EventDetails
  * @property {"draft" | "published" | "deleting"} [state] in the operator's list
@@ -86,7 +92,8 @@
  * @typedef {{data?: Status, problem?: Problem, board?: Board}} Entry
  *
  * @typedef {{available: number, held: number, prices: number[], maxPrice: number | null,
- *   soldOutSections: string[], soldOutSectionCount: number, soldOutEvents?: string[]}} Stock
+ *   soldOutSections: string[], soldOutSectionCount: number, soldOutEvents?: string[],
+ *   waitlist?: {keepPlaceUntil: string | null}}} Stock
  *
  * @typedef {object} Board
  * @property {number} epoch
@@ -137,6 +144,7 @@
  * @property {{name: string, percent: number, included: boolean} | null} tax
  * @property {string | null} code
  * @property {string} orderId
+ * @property {boolean} [isOffer]
  * @property {string} orderKey
  * @property {string} eventId
  * @property {string} status
@@ -223,6 +231,9 @@
  *   the current one
  * @property {{id: string, key: string}} [link] the last order's link that they followed
  * @property {number} [edits] how often they have changed an order
+ * @property {RequestNote} [waitlist]
+ * @property {RequestNote} [ballot]
+ * @property {{id: string, at: number}} [paying] the offer that they last went to pay for
  * @property {number} [freedAt] when they last let go of their places
  * @property {Record<string, string>} [keys] of each order that has or may get tickets, by its id
  *

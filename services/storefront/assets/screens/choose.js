@@ -9,6 +9,7 @@ import { leaveLine } from "../core/line.js";
 import { card, message, screen, timer } from "../core/page.js";
 import { isPast, lazily } from "../core/state.js";
 import { words } from "../core/words.js";
+import { listButton } from "../offers/invitation.js";
 import { entryNotices } from "./wait.js";
 
 const seating = () => import("../choosing/seats.js");
@@ -98,6 +99,6 @@ export function choose(event, turn, sale = event, ...above) {
     stock?.available === 0 &&
     !mayBeOwn(event) &&
     (stock.held ? words.allHeld : stock.sold ? words.mayComeBack : words.noPlaces);
-  const choices = shortage ? [] : panels({ event, picks, turn });
+  const choices = shortage ? [listButton(event)] : panels({ event, picks, turn });
   return turnScreen(`choose ${event.id}`, sale, turn, shortage, ...above, ...choices);
 }

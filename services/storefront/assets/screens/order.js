@@ -17,6 +17,7 @@ import { isPast, watch } from "../core/state.js";
 import { explain, say, words } from "../core/words.js";
 import { reasonFor, whatItMeans } from "./cancelled.js";
 import { codePicture, copyScreen, copyStatus } from "../offline/copies.js";
+import { deadline, declineButton } from "../offers/offer.js";
 import { orderLines, particulars, pdfButton } from "./receipt.js";
 import * as orders from "../core/order.js";
 
@@ -89,7 +90,7 @@ function mayChooseAgain(event, id) {
  */
 function pending(event, order) {
   const { orderId: id, total, currency, payBy } = order;
-  const [wentToPay, isLate] = [orders.wentToPay(event, id), isPast(payBy)];
+  const [wentToPay, isLate] = [orders.wentToPay(event, order), isPast(payBy)];
   const label = mayChooseAgain(event, id) ? words.release : words.releaseForGood;
   const release = () =>
     orders.askOrder(event, id, "", { method: "DELETE" }).then(() => orders.moveOn(event, id));
@@ -101,6 +102,7 @@ function pending(event, order) {
       class: isLate && !wentToPay ? "primary" : "quiet",
     }),
   ];
+  if (isLate && order.isOffer) return ended(event, order);
   if (isLate) {
     const text = h("p", {}, wentToPay ? words.noPaymentYet : words.nothingTaken);
     return [card(words.tooLateToPay, text, ...orderLines(event, order), ...releaseButton)];
@@ -113,6 +115,18 @@ function pending(event, order) {
         ...conditionsOfSale(event),
         ...actionButton(payLabel, "primary", pay, words.retryingPayment),
       ];
+  if (order.isOffer)
+    return [
+      card(
+        words.request.states.offered.heading,
+        ...deadline(event, order),
+        wentToPay && notice("", words.awaitingPayment),
+        ...orderLines(event, order),
+        ...address(event, order),
+        ...wayToPay,
+        ...declineButton(event, order),
+      ),
+    ];
   const { tour } = event;
   const mayAdd =
     tour && mayChooseAgain(event, id) && (!event.queue.enabled || progressOf(tour).queueId);
@@ -235,7 +249,7 @@ function paid(event, order) {
  * @param {Order} order
  * @param {boolean} wentToPay
  */
-function howItEnded({ status, tickets, lastPayment, payment }, wentToPay) {
+function howItEnded({ status, tickets, lastPayment, payment, isOffer }, wentToPay) {
   const { endings } = words;
   if (status === "REFUNDED") {
     const causes = new Set(tickets.map((ticket) => ticket.voidedAs));
@@ -249,16 +263,21 @@ function howItEnded({ status, tickets, lastPayment, payment }, wentToPay) {
   if (lastPayment?.outcome === "reversed") return endings.reversed;
   if (payment) return words.office.ended;
   if (lastPayment?.outcome === "released") return endings.declined;
+  if (isOffer) {
+    const { heading, text } = words.request.states[status === "CANCELLED" ? "declined" : "lapsed"];
+    return { heading, text: wentToPay ? words.noPaymentYet : text };
+  }
   const text = wentToPay ? words.noPaymentYet : words.nothingTaken;
   return { heading: status === "EXPIRED" ? words.holdRanOut : words.released, text };
 }
 
 /** @type {View} */
 function ended(event, order) {
-  const { heading, text } = howItEnded(order, orders.wentToPay(event, order.orderId));
+  const { heading, text } = howItEnded(order, orders.wentToPay(event, order));
   // Tickets that were voided in different ways each say how.
   const isMixed = new Set(order.tickets.map((ticket) => ticket.voidedAs)).size > 1;
-  const again = button(words.chooseAgain, () => orders.moveOn(event, order.orderId), {
+  const label = order.isOffer ? words.request.back : words.chooseAgain;
+  const again = button(label, () => orders.moveOn(event, order.orderId), {
     class: "primary",
   });
   return [

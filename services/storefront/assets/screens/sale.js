@@ -12,6 +12,7 @@ import { prices, REFRESH_MS, supply, welcome } from "./welcome.js";
 const touring = () => withWords("tour", import("./tour.js"));
 const describing = () => styled("about", withWords("details", import("./about.js")));
 const choosing = () => styled("buying", import("./choose.js"), loadAllWords());
+const offering = () => styled("buying", import("../offers/screens.js"), loadAllWords());
 export const cancelling = () => styled("about", import("./cancelled.js"), loadAllWords());
 export const ordering = () => styled("buying", import("./order.js"), loadAllWords());
 
@@ -41,13 +42,34 @@ export function shownOrder(eventId) {
  * @param {Views} views
  */
 export function screenFor(sale, event, views) {
-  const { queueId, customer } = progressOf(sale.id);
+  const { queueId, waitlist } = progressOf(sale.id);
   const orderId = event && shownOrder(event.id);
-  if (orderId) return lazily(ordering)?.order(event, orderId);
-  const entry = sale.queue.enabled && queueId && watchEntry(sale);
+  const view = history.state?.openedBy === session() ? history.state.view : undefined;
+  if (orderId && (view ?? "sale") === "sale") return lazily(ordering)?.order(event, orderId);
+  const entry = sale.queue.enabled && queueId ? watchEntry(sale) : undefined;
   if (event === sale && event.cancelled) return lazily(cancelling)?.cancelled(event.cancelled);
+  const usual = () => wayToOrder(sale, event, entry, views);
+  // A line that is still selling loads nothing of the list.
+  const isOver = !sale.queue.enabled || entry?.data?.state === "soldOut";
+  const hasList = (sale.events ?? [/** @type {SaleEvent} */ (sale)]).some(
+    ({ waitlist: list, sells }) =>
+      list?.enabled && (list.open || isOver || (sells.slots && !entry)),
+  );
+  return view || waitlist || hasList || sale.ballot || entry?.board?.stock?.waitlist
+    ? lazily(offering)?.screenFor(sale, entry, usual)
+    : usual();
+}
+
+/**
+ * @param {Sale} sale
+ * @param {SaleEvent | undefined} event
+ * @param {Entry | undefined} entry
+ * @param {Views} views
+ */
+function wayToOrder(sale, event, entry, views) {
+  const { customer } = progressOf(sale.id);
   // A line that closes early may have been cancelled, so the event is read until it agrees.
-  if (event && entry && entry.data?.state === "closed" && !isPast(event.saleClosesAt))
+  if (event && entry?.data?.state === "closed" && !isPast(event.saleClosesAt))
     watchEvent(event.id, 2000);
   // A hold that was asked for in time stands, though its answer comes after the turn.
   const asking = event && progressOf(event.id).asking;
