@@ -995,6 +995,8 @@ paths:
               a night of a tour, that is the tour's `maxPerCustomer`, counted over all its nights.
             - `hold_allowance_spent`: the customer has spent three hold lengths of the last twelve
               in holds that ended unpaid, and may hold again from `until`.
+            - `waiting_list`: the places go to the waiting list first.
+            - `ballot_pending`: a ballot gives out the event's tickets, and has not been drawn.
             - `price_changed`: the places cost `total`, which is not `expectedTotal`.
             - `code_spent`, `code_ended`: the `code` has no use left, or has ended.
             - `not_on_sale`: the sale has not opened or has closed; or the `slot` is closed, or its
@@ -1011,7 +1013,8 @@ paths:
                       until: {$ref: "#/components/schemas/Time"}
                     required: [until]
                   - {properties: {code: {const: price_changed}}, required: [total]}
-                  - {properties: {code: {enum: [not_enough_places, not_on_sale, code_spent, code_ended]}}}
+                  - {properties: {code: {enum: [not_enough_places, not_on_sale, code_spent, code_ended,
+                                                waiting_list, ballot_pending]}}}
         "422":
           description: |
             - `invalid_request`: a wrong or unknown field, a repeated seat, or an unknown seat (in
@@ -1632,6 +1635,7 @@ paths:
             - `not_on_sale`, `not_enough_places`, `tier_not_offered`: the slot cannot take the party.
             - `price_changed`: it costs `difference`, which is not `expectedDifference`.
             - `hold_allowance_spent`: unpaid changes have held places for too long. Ask after `until`.
+            - `waiting_list`: the slot's free places go to its waiting list first.
             - `same_slot`: a `dryRun` named the order's own slot.
           content:
             application/problem+json:
@@ -1643,7 +1647,7 @@ paths:
                     enum: [exchanges_closed, not_timed_entry, order_not_paid, ticket_used,
                            event_cancelled, office_order, ticket_transferred, payment_reversed,
                            too_many_exchanges, not_on_sale, not_enough_places, tier_not_offered,
-                           price_changed, hold_allowance_spent, same_slot]
+                           price_changed, hold_allowance_spent, same_slot, waiting_list]
                   difference: {type: integer}
                   until: {$ref: "#/components/schemas/Time"}
         "422":
@@ -6209,6 +6213,17 @@ components:
         maxPerCustomer: {type: integer, minimum: 1}
         holdSeconds: {$ref: "#/components/schemas/Seconds"}
         guests: {type: boolean}
+        waitlist:
+          type: object
+          required: [enabled, offerSeconds, returns, open, keepPlaceUntil]
+          properties:
+            enabled: {type: boolean}
+            offerSeconds: {$ref: "#/components/schemas/Seconds"}
+            returns: {type: boolean}
+            open: {type: boolean, description: "The list has taken over the event, or one of its slots."}
+            keepPlaceUntil:
+              $ref: "#/components/schemas/TimeOrNull"
+              description: Until then no offer is made, and a fan from the line can join in their old order.
         hasCodes: {type: boolean, description: Whether to offer a field for a promo code.}
         tiers:
           description: Those that anyone may buy.
@@ -6920,6 +6935,7 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Transfer"}
         cancelled: {$ref: "#/components/schemas/Cancellation", description: Only if its event or slot is cancelled.}
+        isOffer: {const: true, description: Only if the waiting list or a ballot made the order.}
         exchangeOf:
           description: |
             Only in an order that pays the difference of a dearer slot: the order that moves. Its
@@ -7576,6 +7592,15 @@ components:
           type: boolean
         until: {$ref: "#/components/schemas/TimeOrNull", description: When transfers end.}
 
+    WaitlistSettings:
+      description: What is left out stays as it is.
+      type: object
+      additionalProperties: false
+      properties:
+        enabled: {type: boolean, default: false, description: A waiting list takes over at the first sell-out.}
+        offerSeconds: {$ref: "#/components/schemas/Seconds", default: 43200, description: How long an offer lasts.}
+        returns: {type: boolean, default: false, description: Fans may hand tickets back for the list to buy.}
+
     ExchangeSettings:
       type: object
       additionalProperties: false
@@ -7657,6 +7682,7 @@ components:
           default: 10
         transfers: {$ref: "#/components/schemas/TransferSettings"}
         exchanges: {$ref: "#/components/schemas/ExchangeSettings"}
+        waitlist: {$ref: "#/components/schemas/WaitlistSettings"}
         names: {$ref: "#/components/schemas/NameSettings"}
         resaleNotice:
           description: |

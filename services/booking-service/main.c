@@ -17,6 +17,7 @@
 #include "services/booking-service/exchanges/exchanges.h"
 #include "services/booking-service/inventory/inventory.h"
 #include "services/booking-service/lines/lines.h"
+#include "services/booking-service/offers/engine.h"
 #include "services/booking-service/office/office.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/payments/payments.h"
@@ -253,6 +254,7 @@ static void start(void)
     sweeper_start();
     reminders_start();
     changes_start();
+    offers_start();
     reaper_start();
     gauges_start();
     auditor_start();

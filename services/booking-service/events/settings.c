@@ -8,7 +8,8 @@
 #define MAX_TERMS_SIZE 20000
 #define MAX_NOTICE_SIZE 400 /* it must fit on a ticket */
 #define MAX_HOURS_BEFORE 8760
-#define MAX_GRACE_MINUTES 1440 /* door_list.sql relies on this */
+#define DEFAULT_OFFER_SECONDS 43200 /* outlasts a night */
+#define MAX_GRACE_MINUTES 1440      /* door_list.sql relies on this */
 
 /* A name and its `details`, which end with NULL. A bare string stands for the name. */
 static json_t *read_named(struct fields *settings, const char *setting, const char *const *details)
@@ -96,6 +97,24 @@ static void read_after_sale(struct fields *settings, json_t *document, const jso
         json_pack("O?", field_words(settings, "resaleNotice", MAX_NOTICE_SIZE, false)));
 }
 
+/* What is left out is kept, or the PUT of a program that knows of no list would close one. */
+static void read_waitlist(struct fields *settings, json_t *document, const json_t *stored)
+{
+    struct fields fields = fields_of(field_any(settings, "waitlist"), "waitlist.", settings->fault);
+    const json_t *kept = json_object_get(stored, "waitlist");
+    json_int_t seconds = json_integer_value(json_object_get(kept, "offerSeconds"));
+
+    seconds = field_integer(&fields, "offerSeconds", 1, MAX_SETTING_SECONDS,
+                            seconds ? seconds : DEFAULT_OFFER_SECONDS);
+    json_object_set_new(
+        document, "waitlist",
+        json_pack("{sb sI sb}", "enabled",
+                  field_bool(&fields, "enabled", json_is_true(json_object_get(kept, "enabled"))),
+                  "offerSeconds", seconds, "returns",
+                  field_bool(&fields, "returns", json_is_true(json_object_get(kept, "returns")))));
+    fields_refuse_unknown(&fields);
+}
+
 /* Nobody may be left at the door with a ticket that has no code yet. */
 static void read_code_time(struct fields *settings, json_t *document)
 {
@@ -127,6 +146,7 @@ static void read_event(struct line_settings *settings, struct fields *fields, co
         document, json_pack("{ss? ss}", "currency", currency, "timeZone", zone ? zone : "UTC"));
     read_page(fields, document);
     read_after_sale(fields, document, stored);
+    read_waitlist(fields, document, stored);
     read_code_time(fields, document);
     pricing_settings_read(fields, copy_purchase_limit(fields, document), document);
     json_object_set_new(

@@ -44,6 +44,11 @@ const struct refusal hold_refusals[] = {
     {"hold_allowance_spent", 409, NULL, "until",
      "You have kept places in unpaid holds for as long as one customer may. Ask again after "
      "`until`."},
+    {"waiting_list", 409,
+     .detail = "These places go to the waiting list first. Join it with POST "
+               "/events/{id}/waitlist."},
+    {"ballot_pending", 409,
+     .detail = "These tickets are given out by a ballot. See GET /events/{id}/ballot."},
     {"price_changed", 409, NULL, "total",
      "The `total` is not your `expectedTotal`, so nothing was held. Ask again if it suits you."},
     {"unknown_seat", 422, "invalid_request", "seats",

@@ -45,6 +45,12 @@ BEGIN
         RETURN true;
     END IF;
 
+    DELETE FROM requests
+    WHERE key = ANY (ARRAY(SELECT key FROM requests WHERE line_key = event.key LIMIT rows_at_once));
+    IF FOUND THEN
+        RETURN true;
+    END IF;
+
     DELETE FROM door_list
     WHERE code_hash = ANY (ARRAY(SELECT code_hash FROM door_list
                                  WHERE event_key = event.key LIMIT rows_at_once));

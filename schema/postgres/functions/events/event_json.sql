@@ -31,6 +31,7 @@ LANGUAGE sql STABLE AS $$
                        WHERE (hidden OR "staffOnly") IS NOT TRUE),
         'fees', (event.pricing).fees,
         'tax', (event.pricing).tax,
+        'waitlist', waitlist_json(event),
         'hasCodes', EXISTS (SELECT FROM codes WHERE line_key = event.key AND lane IS NULL),
         'testPayments', p_test_payments,
         'mapVersion', event.map_version,

@@ -13,7 +13,11 @@ SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
     nights constant integer[] := ARRAY(
-        SELECT key FROM events_on_sale(p_line_key) WHERE hidden_since IS NULL);
+        SELECT key FROM events_on_sale(p_line_key)
+        WHERE hidden_since IS NULL AND NOT (has_list AND list_is_paused(key, 0)));
+    paused_slots constant integer[] := ARRAY(
+        SELECT pool_key FROM waiting_lists
+        WHERE event_key = ANY (nights) AND offers_from > statement_timestamp());
     unmade_count constant integer := (
         SELECT least(coalesce(sum(unmade), 0), p_enough)
         FROM (SELECT unmade FROM pools
@@ -31,7 +35,7 @@ BEGIN
                         WHERE pool_key = pools.key AND order_id IS NULL AND NOT blocked
                         ORDER BY rank LIMIT p_enough) free
           WHERE event_key = ANY (nights) AND pool_is_open(pools, statement_timestamp())
-            AND unmade < capacity
+            AND unmade < capacity AND key <> ALL (paused_slots)
           UNION ALL
           SELECT
           FROM orders o
@@ -39,13 +43,13 @@ BEGIN
           JOIN places p ON p.key = l.place_key AND p.order_id = o.id AND NOT p.blocked
           -- The addition keeps the planner off the index of all the event's orders.
           WHERE o.status = 'PENDING' AND o.expires_at <= statement_timestamp()
-            AND o.event_key + 0 = ANY (nights)
+            AND o.event_key + 0 = ANY (nights) AND NOT is_offer(o)
           LIMIT p_enough - unmade_count) counted;
 
     IF available > 0
-            OR EXISTS (SELECT FROM orders -- nobody should wait weeks for an invoice to lapse
+            OR EXISTS (SELECT FROM orders -- nobody should wait days for an invoice or an offer to lapse
                        WHERE status = 'PENDING' AND event_key + 0 = ANY (nights)
-                         AND office_payment IS NULL) THEN
+                         AND office_payment IS NULL AND NOT is_offer(orders)) THEN
         state := 'onSale';
     ELSIF (SELECT bool_and(closes_at <= statement_timestamp()
                            OR EXISTS (SELECT FROM sections WHERE event_key = events.key OFFSET 0)

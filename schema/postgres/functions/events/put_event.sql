@@ -42,6 +42,7 @@ BEGIN
     event.hold_seconds := p_settings ->> 'holdSeconds';
     event.has_queue := p_settings #>> '{queue,enabled}';
     event.opens_at := to_timestamp(p_opens_ms / 1000.0);
+    event.has_list := p_settings @> '{"waitlist": {"enabled": true}}';
 
     IF p_version_read IS NULL THEN
         outcome := coalesce(claim_line_id(p_id, 'event', p_is_real), 'created');
@@ -51,10 +52,10 @@ BEGIN
         event.closes_at := coalesce(to_timestamp(p_closes_ms / 1000.0), event_end(event));
         INSERT INTO events (id, settings, line_settings, draw_seed, currency, pricing,
                             max_per_customer, hold_seconds, has_queue, opens_at, closes_at,
-                            hidden_since, map_version)
+                            has_list, hidden_since, map_version)
         VALUES (p_id, p_settings, p_line_settings, p_fresh_seed, event.currency, event.pricing,
                 event.max_per_customer, event.hold_seconds, event.has_queue, event.opens_at,
-                event.closes_at, CASE WHEN is_draft THEN timestamptz '-infinity' END,
+                event.closes_at, event.has_list, CASE WHEN is_draft THEN timestamptz '-infinity' END,
                 -- Cached maps name an event by its id, which a deleted event may have had.
                 coalesce((SELECT map_version + 1 FROM deleted_events WHERE id = p_id AND p_is_real), 0));
         PERFORM continue_deleted_line(p_id) WHERE p_is_real;
@@ -125,6 +126,7 @@ BEGIN
         dead_up_to = CASE WHEN goes_public AND hidden_since > '-infinity'
                           THEN extract(epoch FROM clock_timestamp() - created_at) * 1000000
                           ELSE dead_up_to END,
+        has_list = has_list OR event.has_list,
         currency = event.currency,
         pricing = event.pricing,
         -- The map and the stored count of the stock both have public prices.
@@ -137,6 +139,11 @@ BEGIN
     event.closes_at := coalesce(to_timestamp(p_closes_ms / 1000.0), event_end(event));
     PERFORM move_closing(event.key, event.closes_at);
     PERFORM follow_nights(event.tour_key);
+    UPDATE waiting_lists
+    SET is_ending = true
+    WHERE event_key = event.key AND NOT event.awaits_ballot
+      AND stored.settings #> '{waitlist,enabled}' > p_settings #> '{waitlist,enabled}';
+    PERFORM wake_list(event.key);
     PERFORM record_action('event.update', p_id, NULL, stored.settings, p_settings);
     warnings := ARRAY[
         CASE WHEN event.cancelled_by IS NOT NULL THEN 'is_cancelled' END,

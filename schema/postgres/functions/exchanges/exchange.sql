@@ -105,6 +105,9 @@ BEGIN
             choice.refusal := 'sweep_first';
         ELSE
             choice := choose_in_slot(slot, cardinality(moving), p ? 'wait');
+            IF choice.refusal IS NULL AND NOT by_staff AND list_wants(event.key, slot.key, choice.place_keys) THEN
+                choice.refusal := 'waiting_list';
+            END IF;
         END IF;
         IF choice.refusal IS NOT NULL THEN
             outcome := choice.refusal;

@@ -10,6 +10,7 @@ DECLARE
     new_slot constant text := change.lines_after #>> '{0,slot}';
     new_ids uuid[];
 BEGIN
+    PERFORM wake_list(the_order.event_key, the_order.pool_key);
     UPDATE places
     SET order_id = NULL, held_until = NULL
     WHERE key = ANY (ARRAY(SELECT place_key FROM tickets WHERE order_id = the_order.id AND status = 'valid'));

@@ -12,7 +12,8 @@ LANGUAGE sql STABLE AS $$
         FROM events,
              LATERAL (
                  SELECT coalesce(string_agg(
-                            CASE place_status(blocked, held_until, statement_timestamp())
+                            CASE place_status(blocked OR (SELECT list_is_paused(events.key, 0)),
+                                              held_until, statement_timestamp())
                                 WHEN 'AVAILABLE' THEN '1' ELSE '0'
                             END, '' ORDER BY rank), '')::varbit AS bits
                  FROM places

@@ -9,10 +9,10 @@ LANGUAGE sql STABLE AS $$
                'salesEndAt', rfc3339(slot.sales_end_at),
                'state', CASE WHEN slot.closed THEN 'closed'
                              WHEN at >= slot.sales_end_at THEN 'ended'
-                             WHEN available = 0 THEN 'soldOut'
+                             WHEN available = 0 OR is_kept THEN 'soldOut'
                              ELSE 'open'
                         END,
-               'available', available,
+               'available', CASE WHEN is_kept THEN 0 ELSE available END,
                'prices', slot.prices,
                'priceVersion', slot.price_version)
            || CASE WHEN slot.cancelled_by IS NULL THEN '{}' ELSE jsonb '{"cancelled": true}' END
@@ -22,5 +22,7 @@ LANGUAGE sql STABLE AS $$
                                            'closed', slot.closed)
                    ELSE '{}'
               END
-    FROM pool_counts(slot, at)
+    FROM pool_counts(slot, at),
+         LATERAL (SELECT NOT p_for_operator AND available > 0
+                         AND list_is_paused(slot.event_key, slot.key)) list (is_kept)
 $$;

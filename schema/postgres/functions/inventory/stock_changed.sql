@@ -18,4 +18,5 @@ AS $$
     WHERE key = p_event_key AND settings ->> 'saleClosesAt' IS NULL;
 
     SELECT follow_nights(tour_key) FROM events WHERE key = p_event_key;
+    SELECT wake_list(p_event_key);
 $$;

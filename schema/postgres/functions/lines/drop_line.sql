@@ -12,6 +12,8 @@ LANGUAGE sql AS $$
     -- Those of a tour, who were refused every hold. clear_event() has taken an event's.
     DELETE FROM customers WHERE scope_key = line.key AND line.kind = 'tour';
     DELETE FROM bars WHERE line_key = line.key;
+    DELETE FROM requests WHERE line_key = line.key;
+    DELETE FROM list_cursors WHERE line_key = line.key;
     DELETE FROM codes WHERE line_key = line.key;
     DELETE FROM payment_conflicts WHERE event_key = line.key;
     DELETE FROM stock_counts WHERE event_key = line.key;

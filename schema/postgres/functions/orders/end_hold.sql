@@ -7,6 +7,7 @@ DECLARE
     still_ours bigint[];
     at timestamptz;
 BEGIN
+    PERFORM wake_list(the_order.event_key, the_order.pool_key);
     still_ours := ARRAY(
         SELECT key
         FROM places
@@ -32,6 +33,10 @@ BEGIN
     UPDATE orders
     SET status = end_hold.status, changed_at = at
     WHERE id = the_order.id;
+
+    IF is_offer(the_order) THEN
+        PERFORM end_offer(the_order, status);
+    END IF;
 
     -- An invoice may have kept a line sold out for weeks. An idle line is reported again only when
     -- its version changes, and would otherwise turn the next fan away.

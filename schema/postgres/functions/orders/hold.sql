@@ -10,6 +10,8 @@
 -- night's own. The customer's row is then the tour's, so one lock covers all nights. line_changed
 -- means that the caller's catalog is behind, and has checked the turn against the wrong line.
 --
+-- An offer, which only make_offer() can ask for, needs no turn and may come before the opening.
+--
 -- PostgreSQL sets up each statement and each expression anew in every transaction, which costs more
 -- than running it. So what few holds need stands behind one condition. PERFORM counts as a statement,
 -- and assigning a function's result does not.
@@ -52,8 +54,9 @@ BEGIN
     -- Most buyers are new, and a customer's row that we insert is ours until we commit.
     WITH the_event AS (
         SELECT key, tour_key, currency, hold_seconds, opens_at, closes_at, e.pricing,
+               has_list, awaits_ballot,
                CASE WHEN ask.office IS NULL THEN max_per_customer ELSE ask.quantity END AS most,
-               ask."mayCreate" AND (ask.office IS NOT NULL
+               ask."mayCreate" AND (ask.office IS NOT NULL OR ask."offerUntil" IS NOT NULL
                                     OR coalesce(ask."turnNumber" > dead_up_to, NOT has_queue)) AS admits
         FROM events e
         WHERE id = ask."eventId" AND hidden_since IS NULL
@@ -77,7 +80,8 @@ BEGIN
             RETURN;
         ELSIF ask.office IS NULL AND (event.tour_key IS NOT NULL OR ask."tourId" IS NOT NULL) THEN
             SELECT key, opens_at, least(closes_at, event.closes_at), max_per_customer,
-                   ask."mayCreate" AND coalesce(ask."turnNumber" > dead_up_to, NOT has_queue),
+                   ask."mayCreate" AND (ask."offerUntil" IS NOT NULL
+                                        OR coalesce(ask."turnNumber" > dead_up_to, NOT has_queue)),
                    (SELECT max(hold_seconds) FROM events WHERE tour_key = tours.key)
             INTO the_tour, event.opens_at, event.closes_at, event.most, event.admits, longest_hold
             FROM tours
@@ -107,7 +111,9 @@ BEGIN
     at := clock_timestamp();
     outcome := CASE
         WHEN event.doubt IS NOT NULL THEN event.doubt
-        WHEN ask.office IS NULL AND (at < event.opens_at OR at >= event.closes_at) THEN 'not_on_sale'
+        WHEN event.awaits_ballot AND ask.office IS NULL AND ask."offerUntil" IS NULL THEN 'ballot_pending'
+        WHEN ask.office IS NULL AND (at < event.opens_at AND ask."offerUntil" IS NULL OR at >= event.closes_at)
+        THEN 'not_on_sale'
         WHEN NOT event.admits THEN 'not_admitted'
         WHEN event.is_barred THEN 'barred'
     END;
@@ -124,7 +130,7 @@ BEGIN
             gate_hints := json_build_object('owned', owned.places,
                                             'ownedMs', ms_between(at, owned.sure_until));
             RETURN;
-        ELSIF allowed_at > at THEN
+        ELSIF allowed_at > at AND ask."offerUntil" IS NULL THEN
             outcome := 'hold_allowance_spent';
             body := to_json(rfc3339(allowed_at + interval '999 microseconds'));
             RETURN;
@@ -178,6 +184,14 @@ BEGIN
         RETURN;
     END IF;
 
+    IF event.has_list THEN
+        IF ask.office IS NULL AND list_wants(event.key, (choice.pool).key, choice.place_keys,
+                                             ask."offerPlace", ask."offerPassed") THEN
+            outcome := 'waiting_list';
+            RETURN;
+        END IF;
+    END IF;
+
     priced := price_lines(ask, choice, pricing, tiers, code);
     outcome := CASE
         WHEN NOT pool_is_open(choice.pool, at) THEN 'slot_not_on_sale'
@@ -189,7 +203,8 @@ BEGIN
         RETURN;
     END IF;
 
-    expiry := date_trunc('milliseconds', at) + make_interval(secs => event.hold_seconds);
+    expiry := coalesce(ask."offerUntil",
+                       date_trunc('milliseconds', at) + make_interval(secs => event.hold_seconds));
     IF priced.code IS NOT NULL THEN
         -- The box office moves its orders' ends, so their uses last until end_hold().
         outcome := take_code_use(code.key, ask."orderId",

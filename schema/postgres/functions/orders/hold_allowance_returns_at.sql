@@ -20,7 +20,7 @@ BEGIN
                          date_trunc('milliseconds', created_at) began, -- as expires_at is
                          least(at, expires_at, CASE status WHEN 'CANCELLED' THEN changed_at END) ended
                     WHERE customer_key = p_customer_key
-                      AND exchange_of IS NOT DISTINCT FROM p_exchange_of
+                      AND exchange_of IS NOT DISTINCT FROM p_exchange_of AND NOT is_offer(orders)
                       AND status IN ('PENDING', 'EXPIRED', 'CANCELLED')) unpaid
              ) spans
         WHERE spent >= 3 * p_hold);

@@ -71,6 +71,9 @@ BEGIN
     IF names IS NOT NULL THEN
         document := document::jsonb || jsonb_build_object('names', names);
     END IF;
+    IF is_offer(the_order) THEN
+        document := document::jsonb || '{"isOffer": true}';
+    END IF;
     IF codes_at IS NOT NULL THEN
         document := document::jsonb || jsonb_build_object('codesAt', rfc3339(codes_at));
     END IF;

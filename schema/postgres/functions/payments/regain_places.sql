@@ -64,7 +64,8 @@ BEGIN
             FOR NO KEY UPDATE SKIP LOCKED);
     END IF;
 
-    IF cardinality(place_keys) < cardinality(wanted) THEN
+    IF cardinality(place_keys) < cardinality(wanted)
+            OR list_wants(the_order.event_key, the_order.pool_key, place_keys) THEN
         refusal := 'places_taken';
     ELSIF the_order.exchange_of IS NULL AND
           (SELECT places FROM customer_places(the_order.customer_key, at)) + the_order.quantity

@@ -12,7 +12,7 @@ DECLARE
     -- The margin is for that wait. A code's use must be locked after the places.
     is_safe constant boolean :=
         the_order.status = 'PENDING' AND the_order.expires_at > at + interval '10 seconds'
-        AND the_order.office_payment IS NULL AND the_order.promo_code IS NULL;
+        AND the_order.office_payment IS NULL AND the_order.promo_code IS NULL AND NOT is_offer(the_order);
     secured record;
     receipt bigint;
     is_whole boolean;
@@ -27,6 +27,9 @@ BEGIN
         END IF;
         at := secured.at;
         the_order.limit_applied := greatest(the_order.limit_applied, secured.limit_applied);
+        IF is_offer(the_order) THEN
+            UPDATE requests SET state = 'bought', changed_at = at WHERE order_id = the_order.id;
+        END IF;
     END IF;
     receipt := CASE WHEN p_is_real THEN nextval('receipt_numbers') END;
 

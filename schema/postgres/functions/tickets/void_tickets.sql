@@ -50,6 +50,7 @@ BEGIN
         RETURN NULL;
     END IF;
 
+    PERFORM wake_list(event_key, pool_key) FROM orders WHERE id = the_order;
     UPDATE places
     SET order_id = NULL, held_until = NULL,
         blocked = blocked OR key = ANY (voided.occupied),

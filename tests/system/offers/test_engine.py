@@ -1,0 +1,218 @@
+"""Who is offered the places that come back. Requests are written straight into their table."""
+
+from datetime import UTC, datetime, timedelta
+
+from harness import race, unique, wait_until
+from harness.mail import Inbox, body_of
+from harness.sale import NO_QUEUE, PRICE, SLOT, area_file, seats_of
+from harness.visits import Attraction
+
+LISTED = {"waitlist": {"enabled": True, "offerSeconds": 3600}}
+
+
+class Party:
+    def __init__(self, db, sale, quantity=1, *, section=None, slot=None, max_price=None, id=None):
+        self._db, self._sale = db, sale
+        self.id = id or unique("fan")
+        self.email = f"{unique('fan')}@example.org"
+        [self.key] = db.execute(
+            "INSERT INTO requests (line_key, customer_id, is_guest, email, language, quantity,"
+            "                      choices, max_price) "
+            "SELECT key, %s, false, %s, 'en', %s, ARRAY[choice_of(key, %s, %s)], %s "
+            "FROM events WHERE id = %s RETURNING key",
+            [self.id, self.email, quantity, section, slot, max_price, sale.id],
+        ).fetchone()
+
+    @property
+    def state(self):
+        return self._db.execute("SELECT state FROM requests WHERE key = %s", [self.key]).fetchone()[
+            0
+        ]
+
+    def offer(self):
+        query = "SELECT id, order_key FROM orders JOIN requests ON order_id = id WHERE key = %s"
+        order_id, key = wait_until(
+            lambda: self._db.execute(query, [self.key]).fetchone(), "an offer"
+        )
+        return self._sale.read({"orderId": str(order_id), "orderKey": key})
+
+
+def sold_out(new_sale, count, **settings):
+    """Returns a sale of the seats A-1 to A-<count>, and the order that has each."""
+    sale = new_sale(count, **{"queue": NO_QUEUE} | LISTED | settings)
+    return sale, [sale.buy(sale.buyer(), f"A-{n}") for n in range(1, count + 1)]
+
+
+def test_a_seat_goes_to_the_first_party_that_fits_and_then_down_the_list(stack, db, new_sale):
+    sale, orders = sold_out(new_sale, 4, fees={"perTicket": 100})
+    pair = Party(db, sale, 2)
+    thrifty = Party(db, sale, max_price=PRICE + 99)
+    first, second, third = (Party(db, sale, section="A", max_price=PRICE + 100) for _ in range(3))
+
+    sale.refund(orders[0]).expect(200)
+    offer = first.offer()
+    assert (offer["isOffer"], offer["total"], seats_of(offer)) == (True, PRICE + 100, ["A-1"])
+    left = datetime.fromisoformat(offer["expiresAt"]) - datetime.now(UTC)
+    assert timedelta(minutes=55) < left <= timedelta(hours=1)
+    inbox = Inbox(stack)
+    text = body_of(inbox.to(first.email)[0])
+    assert f"#order={offer['orderId']}&key={offer['orderKey']}" in text
+    assert "50.50" in text
+
+    sale.lapse(offer)
+    sale.release(second.offer())
+    assert sale.pay(third.offer()).expect(200) == {"outcome": "applied"}
+    assert [party.state for party in (first, second, third)] == ["lapsed", "declined", "bought"]
+    assert "not taken in time" in body_of(inbox.to(first.email, 2)[1])
+
+    # Seats that are apart suit nobody who is left, so they are on general sale.
+    sale.refund(orders[1]).expect(200)
+    sale.refund(orders[3]).expect(200)
+    sale.buy(sale.buyer(), "A-4")
+    sale.refund(orders[2]).expect(200)
+    assert seats_of(pair.offer()) == ["A-2", "A-3"]
+    assert thrifty.state == "waiting"
+    assert sale.audit()["problems"] == []
+
+
+def test_nobody_else_gets_a_place_however_late_the_offer_is(db, new_sale):
+    sale = new_sale(2, queue=NO_QUEUE, **LISTED)
+    sold = sale.buy(sale.buyer(), "A-1")
+    late = sale.hold(sale.buyer(), "A-2").expect(201)
+    parties = [Party(db, sale), Party(db, sale)]
+
+    db.execute("SELECT pg_advisory_lock(7036, key) FROM events WHERE id = %s", [sale.id])
+    sale.refund(sold).expect(200)
+    assert sale.hold(sale.buyer(), "A-1").code == "waiting_list"
+    assert sale.ask(quantity=1).code == "waiting_list"
+    sale.lapse(late)
+    assert sale.hold(sale.buyer(), "A-2").code == "waiting_list"
+    assert sale.pay(late).expect(200) == {"outcome": "refundDue", "reason": "places_taken"}
+    db.execute("SELECT pg_advisory_unlock_all()")
+
+    assert {seats_of(party.offer())[0] for party in parties} == {"A-1", "A-2"}
+
+
+def test_the_barred_and_those_at_their_limit_block_nobody(admin, db, new_sale):
+    sale = new_sale(area_file(2), queue=NO_QUEUE, maxPerCustomer=1, **LISTED)
+    owner = sale.buyer()
+    sale.pay(sale.ask(owner, quantity=1).expect(201)).expect(200)
+    held = sale.ask(quantity=1).expect(201)
+    full, barred, next_one = Party(db, sale, id=owner.id), Party(db, sale), Party(db, sale)
+    admin.post("/admin/bars", json={"customerId": barred.id, "reason": "Touting"})
+
+    sale.release(held)
+    sale.release(next_one.offer())
+    sale.ask(quantity=1).expect(201)
+    assert (full.state, barred.state) == ("waiting", "waiting")
+
+
+def test_after_a_line_nothing_moves_for_a_quarter_of_an_hour(api, db, new_sale):
+    sale = new_sale(2, **LISTED)
+    buyer, other = sale.admit_many(2)
+
+    def waitlist():
+        query = "SELECT waitlist_json(events) FROM events WHERE id = %s"
+        return db.execute(query, [sale.id]).fetchone()[0]
+
+    sale.release(sale.hold(buyer, "A-1", "A-2").expect(201))
+    assert not waitlist()["open"]
+    order = sale.buy(buyer, "A-1", "A-2")
+    until = wait_until(lambda: waitlist()["keepPlaceUntil"], "the list to take over")
+    assert datetime.fromisoformat(until) > datetime.now(UTC) + timedelta(minutes=14)
+
+    party = Party(db, sale)
+    sale.refund(order).expect(200)
+    assert sale.hold(other, "A-1").code == "waiting_list"
+    assert party.state == "waiting"
+    assert api.get(f"/events/{sale.id}/availability").expect(200)["available"] == 0
+    stock = "SELECT (line_stock(key, 9)).state FROM events WHERE id = %s"
+    assert db.execute(stock, [sale.id]).fetchone() == ("soldOut",)
+
+    db.execute("SELECT open_list(key, 0, now()) FROM events WHERE id = %s", [sale.id])
+    party.offer()
+    sale.wait_for_turn(sale.admit())
+
+
+def test_a_slot_has_its_own_list(stack, db):
+    park = Attraction(stack, capacity=2, **LISTED)
+    other = next(slot for slot in park.slots() if slot != SLOT)
+    full = park.visit(SLOT, tiers={"adult": 2})
+    mover = park.visit(other, tiers={"adult": 1})
+    party = Party(db, park, 2, slot=SLOT)
+
+    db.execute("SELECT pg_advisory_lock(7036, key) FROM events WHERE id = %s", [park.id])
+    park.refund(full).expect(200)
+    assert park.exchange(mover, SLOT).code == "waiting_list"
+    park.visit(other, tiers={"adult": 1})
+    db.execute("SELECT pg_advisory_unlock_all()")
+    assert [(item["slot"], item["tier"]) for item in party.offer()["items"]] == [
+        (SLOT, "adult")
+    ] * 2
+
+
+def test_a_free_offer_near_the_start_is_short_and_waits_for_its_fan(stack, db, new_sale):
+    start = (datetime.now(UTC) + timedelta(minutes=80)).isoformat(timespec="seconds")
+    sale = new_sale(area_file(1, "0"), queue=NO_QUEUE, startsAt=start, **LISTED)
+    held = sale.ask(quantity=1).expect(201)
+    party = Party(db, sale)
+    sale.release(held)
+
+    assert "Confirm by" in body_of(Inbox(stack).to(party.email)[0])
+    offer = party.offer()
+    assert offer["status"] == "PENDING"
+    assert datetime.fromisoformat(offer["expiresAt"]) < datetime.now(UTC) + timedelta(minutes=41)
+
+
+def test_requests_close_with_the_list_or_the_event(stack, admin, db, new_sale):
+    sale, _ = sold_out(new_sale, 1)
+    party = Party(db, sale)
+    body = {"name": "Renamed", "currency": "EUR", "queue": NO_QUEUE}
+    assert admin.put(sale.admin_path, json=body).expect(200)["waitlist"]["enabled"]
+    sale.patch(waitlist={"enabled": False})
+    assert "has closed" in body_of(Inbox(stack).to(party.email)[0])
+    assert party.state == "closed"
+
+    sale, [order] = sold_out(new_sale, 1)
+    offered, waiting = Party(db, sale), Party(db, sale)
+    sale.refund(order).expect(200)
+    offer = offered.offer()
+    Inbox(stack).to(offered.email)
+    sale.cancel().expect(202)
+    assert "cancelled" in body_of(Inbox(stack).to(waiting.email)[0])
+    assert "waiting for has been cancelled" in body_of(Inbox(stack).to(offered.email, 2)[1])
+    assert sale.read(offer)["status"] == "CANCELLED"
+
+
+def test_a_search_starts_where_the_last_ended_unless_somebody_is_put_ahead(db, new_sale):
+    sale, orders = sold_out(new_sale, 2)
+    early = Party(db, sale, section="Balcony")
+    db.execute(
+        "INSERT INTO requests (line_key, customer_id, is_guest, quantity, choices, max_price) "
+        "SELECT key, n, false, 1, ARRAY[choice_of(key, NULL, NULL)], 1 "
+        "FROM events, generate_series(1, 300) n WHERE id = %s",
+        [sale.id],
+    )
+    last = Party(db, sale)
+    sale.refund(orders[0]).expect(200)
+    last.offer()
+    cursors = "SELECT FROM list_cursors JOIN events ON key = line_key WHERE id = %s"
+    assert db.execute(cursors, [sale.id]).rowcount == 1
+
+    db.execute("UPDATE requests SET choices = ARRAY[line_key::text] WHERE key = %s", [early.key])
+    sale.refund(orders[1]).expect(200)
+    early.offer()
+
+
+def test_two_replicas_and_a_crowd_pass_over_nobody(db, new_sale, replicas):
+    sale, orders = sold_out(new_sale, 8)
+    parties = [Party(db, sale) for _ in range(10)]
+
+    def refund_and_grab(n):
+        sale.refund(orders[n]).expect(200)
+        return sale.hold(sale.buyer(), f"A-{n + 1}", via=replicas[n % 2]).status
+
+    assert race(refund_and_grab, range(8)) == [409] * 8
+    assert len({seats_of(party.offer())[0] for party in parties[:8]}) == 8
+    assert [party.state for party in parties[8:]] == ["waiting"] * 2
+    assert sale.audit()["problems"] == []
