@@ -8142,7 +8142,7 @@ components:
             required: [code, detail]
             properties:
               code:
-                enum: [change_stuck, cancelled_but_valid,
+                enum: [draw_stuck, change_stuck, cancelled_but_valid,
                        place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
                        pool_oversold, pool_miscounted, code_overused,
                        hold_lost,

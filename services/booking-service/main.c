@@ -10,6 +10,7 @@
 #include "common/tokens/pass.h"
 #include "common/tokens/webhook.h"
 #include "services/booking-service/actions/actions.h"
+#include "services/booking-service/ballots/draw.h"
 #include "services/booking-service/changes/changes.h"
 #include "services/booking-service/db/db.h"
 #include "services/booking-service/door/door.h"
@@ -255,6 +256,7 @@ static void start(void)
     reminders_start();
     changes_start();
     offers_start();
+    draws_start();
     reaper_start();
     gauges_start();
     auditor_start();

@@ -19,6 +19,8 @@ AS $$
                    SELECT * FROM unfinished_problems(events.key)
                    UNION ALL
                    SELECT * FROM change_problems(events.key)
+                   UNION ALL
+                   SELECT * FROM draw_problems(events)
                    LIMIT 1000) problem
          ) found,
          LATERAL (
