@@ -1065,6 +1065,164 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /events/{id}/waitlist:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    post:
+      tags: [Buying]
+      operationId: joinWaitlist
+      summary: Join the waiting list, or change a request
+      description: |
+        A customer has one request for an event, and so has a confirmed mailbox. A repeat changes
+        nothing. An address in the JWT counts as confirmed. Any other is mailed a link, and its
+        request holds its place but gets no offer until `POST /confirmations`, which must come within
+        a day. After a 429 or a 503, try again when `Retry-After` says.
+      security: [customer: [], requestKey: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [quantity]
+              properties:
+                quantity: {type: integer, minimum: 1, maximum: 1000}
+                section: {type: string, description: By default any.}
+                maxPrice: {$ref: "#/components/schemas/Money", description: For each ticket with its fee.}
+                accessible: {type: boolean, default: false, description: Wait for wheelchair places.}
+                slot: {$ref: "#/components/schemas/SlotId", description: Needed for timed entry.}
+                email: {type: string, description: By default the request's or the JWT's.}
+                language: {type: string, description: Of the mails. By default from `Accept-Language`.}
+                queueId:
+                  description: |
+                    The customer's, from the line of this event or of its tour. Until `keepPlaceUntil`,
+                    it puts them ahead of newcomers, in the line's order. One that is spent, or from
+                    after the sell-out, is ignored, and `keptPlace` is then false.
+                  type: string
+      responses:
+        "200":
+          description: The request.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WaitlistRequest"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "403":
+          description: |
+            - `barred`: staff have barred the customer or the address.
+            - `guests_not_allowed`: the event does not sell to guests.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [barred, guests_not_allowed]}}
+        "409":
+          description: |
+            - `waitlist_off`, `waitlist_not_open`: there is no list, or this has not sold out yet.
+            - `not_on_sale`, `ballot_pending`: the sale or the slot is not open, or a ballot comes first.
+            - `limit_exceeded`: with what the customer has, the party would pass the `limit`.
+            - `address_in_use`: the JWT's mailbox is on the list for another customer.
+            - `too_many_addresses`: the customer has given five addresses in a day.
+            - `would_lose_place`: the change widens the wishes, or replaces a confirmed address.
+            - `offer_open`, `request_ended`: the request can no longer change.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [waitlist_off, waitlist_not_open, not_on_sale, ballot_pending, limit_exceeded,
+                  address_in_use, too_many_addresses, would_lose_place, offer_open, request_ended]}}
+        "422":
+          description: |
+            - `invalid_request`: a field is missing or wrong, or names no section or slot.
+            - `price_too_low`: `maxPrice` is below the `lowestPrice`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [invalid_request, price_too_low]}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    get:
+      tags: [Buying]
+      operationId: showWaitlistRequest
+      summary: Show a fan's place on the waiting list
+      description: With a JWT, this is the customer's latest request for the event.
+      security: [customer: [], requestKey: []]
+      responses:
+        "200":
+          description: The request.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WaitlistRequest"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    delete:
+      tags: [Buying]
+      operationId: leaveWaitlist
+      summary: Leave the waiting list
+      description: An open offer is given up too. A request that has ended stays as it is.
+      security: [customer: [], requestKey: []]
+      responses:
+        "204": {description: The request has ended.}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /confirmations:
+    post:
+      tags: [Buying]
+      operationId: confirmAddress
+      summary: Confirm an address, for a waiting list or a ballot
+      description: |
+        Call this when the fan presses a button, since mail scanners open links. Send the browser's JWT
+        if it has one: if that customer has applied with this mailbox, theirs is the application that
+        is confirmed, whoever caused the mail. A repeat changes nothing.
+      security: [{}, customer: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [token]
+              properties:
+                token: {type: string, description: "What follows `#confirm=` in the mail's link."}
+      responses:
+        "200":
+          description: The address is confirmed.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [kind, key]
+                properties:
+                  kind: {enum: [waitlist, ballot]}
+                  key: {type: string, description: Opens the request or the entry in place of a JWT.}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `address_in_use`: the mailbox has applied already, and is mailed that link again.
+            - `too_late`: the list or the ballot has closed.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [address_in_use, too_late]}}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
   /order-reminders:
     post:
       tags: [Buying]
@@ -5442,6 +5600,10 @@ components:
       in: header
       name: X-Order-Key
       description: The order's `orderKey`.
+    requestKey:
+      type: http
+      scheme: bearer
+      description: What follows `#waitlist=` or `#ballot=` in a mail's link.
     transferToken:
       type: http
       scheme: bearer
@@ -5829,6 +5991,7 @@ components:
         transferStatus: {$ref: "#/components/schemas/TransferStatus"}
         exchangeOf: {type: string, description: The order that has the tickets.}
         count: {type: integer, description: How many names a friend must give.}
+        lowestPrice: {$ref: "#/components/schemas/Money", description: The least `maxPrice` that a ticket meets.}
         waitingRoom: {type: string, format: uri, description: The site's waiting page.}
         seats:
           description: The ids of the seats at fault.
@@ -6081,6 +6244,39 @@ components:
               type: array
               items: {type: string}
             soldOutEventCount: {type: integer, minimum: 0, description: Only for a tour.}
+            waitlist:
+              description: Only once a waiting list has taken over the event, a night or a slot.
+              type: object
+              additionalProperties: false
+              required: [keepPlaceUntil]
+              properties:
+                keepPlaceUntil:
+                  description: Until then a `queueId` keeps its order on the list. Of several, the soonest.
+                  type: [string, "null"]
+                  format: date-time
+
+    WaitlistRequest:
+      type: object
+      additionalProperties: false
+      required: [state, position, quantity, section, slot, maxPrice, accessible, email, keptPlace]
+      properties:
+        state:
+          description: "`ended` means that the list closed before there was an offer."
+          enum: [unconfirmed, waiting, offered, bought, lapsed, declined, left, ended]
+        position:
+          description: |
+            Among all who wait for the event or the slot, from 1. Beyond 500 it may be 15 s old. Null
+            unless the request is `unconfirmed` or `waiting`.
+          type: [integer, "null"]
+          minimum: 1
+        quantity: {type: integer, minimum: 1}
+        section: {type: [string, "null"]}
+        slot: {type: [string, "null"]}
+        maxPrice: {type: [integer, "null"]}
+        accessible: {type: boolean}
+        email: {type: [string, "null"]}
+        keptPlace: {type: boolean, description: Its place came from the line.}
+        offer: {$ref: "#/components/schemas/Order", description: Only while it is `offered`.}
 
     QueueStatus:
       type: object

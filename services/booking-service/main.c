@@ -19,6 +19,7 @@
 #include "services/booking-service/inventory/inventory.h"
 #include "services/booking-service/lines/lines.h"
 #include "services/booking-service/offers/engine.h"
+#include "services/booking-service/offers/offers.h"
 #include "services/booking-service/office/office.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/payments/payments.h"
@@ -63,6 +64,10 @@ static struct route routes[] = {
     {"POST", "/events/{id}/prices", .handle = hold_show_prices},
     {"GET", "/orders", .handle = order_list_own},
     {"POST", "/order-reminders", .handle = order_ask_reminder},
+    {"POST", "/events/{id}/waitlist", waitlist_join, .quiet = true},
+    {"GET", "/events/{id}/waitlist", waitlist_show, .quiet = true},
+    {"DELETE", "/events/{id}/waitlist", .handle = waitlist_leave},
+    {"POST", "/confirmations", .handle = address_confirm},
     {"GET", "/admin/orders", ADMIN_DOCUMENT(found_orders), .guard = &support_guard},
     {"GET", "/admin/orders/{id}", admin_show_order, .guard = &support_guard},
     {"POST", "/admin/erasures", admin_erase, .guard = &owner_guard},
@@ -254,6 +259,7 @@ static void start(void)
     tickets_start();
     sweeper_start();
     reminders_start();
+    confirmations_start();
     changes_start();
     offers_start();
     draws_start();

@@ -48,7 +48,7 @@ AS $$
         FROM nights
         WHERE key IN (SELECT event_key FROM parts GROUP BY 1 HAVING sum(available + held) = 0)
     )
-    SELECT CASE kind WHEN 'event' THEN to_json(document) ELSE to_json(of_a_tour) END
+    SELECT coalesce((stock::jsonb || board_waitlist(ARRAY(SELECT key FROM nights)))::json, stock)
     FROM line,
          (SELECT coalesce(sum(available), 0) AS available,
                  coalesce(sum(held), 0) AS held,
@@ -61,6 +61,7 @@ AS $$
          LATERAL (SELECT document.*,
                          ARRAY(SELECT id FROM gone_nights WHERE bytes <= 800 ORDER BY bytes)
                              AS "soldOutEvents",
-                         (SELECT count(*) FROM gone_nights) AS "soldOutEventCount") of_a_tour
+                         (SELECT count(*) FROM gone_nights) AS "soldOutEventCount") of_a_tour,
+         LATERAL (SELECT CASE kind WHEN 'event' THEN to_json(document) ELSE to_json(of_a_tour) END) its (stock)
     WHERE kind <> 'site'
 $$;

@@ -14,6 +14,8 @@ LANGUAGE sql AS $$
     DELETE FROM bars WHERE line_key = line.key;
     DELETE FROM requests WHERE line_key = line.key;
     DELETE FROM list_cursors WHERE line_key = line.key;
+    DELETE FROM confirmations WHERE line_key = line.key;
+    DELETE FROM list_rungs WHERE line_key = line.key;
     DELETE FROM codes WHERE line_key = line.key;
     DELETE FROM payment_conflicts WHERE event_key = line.key;
     DELETE FROM stock_counts WHERE event_key = line.key;

@@ -28,6 +28,10 @@ DECLARE
         SELECT customer_key FROM orders WHERE id = p_office_order AND office_payment IS NOT NULL);
     received constant transfers[] := ARRAY(
         SELECT t FROM transfers t WHERE lower(email) = ANY (spellings));
+    listed constant requests[] := ARRAY(
+        SELECT r FROM requests r
+        WHERE customer_id = p_customer_id
+           OR mailbox = ANY (ARRAY(SELECT mailbox_of(unnest(spellings)))) AND lower(email) = ANY (spellings));
     buyers bigint[];
     forgotten bigint[]; -- the buyers who lose their id
     order_ids uuid[];
@@ -37,6 +41,11 @@ DECLARE
     subjects text[]; -- under which they may be barred
     uses lane_code_uses[]; -- of personal codes, which stay spent
 BEGIN
+    -- So that none of them gets an offer meanwhile. make_offer() locks these first, too.
+    PERFORM FROM requests
+    WHERE key = ANY (ARRAY(SELECT key FROM unnest(listed))) AND state = 'waiting'
+    FOR NO KEY UPDATE;
+
     -- `+ 0` and `::text` keep the sort from matching an index. With old statistics, the planner
     -- might otherwise read all of that index to spare a sort.
     buyers := ARRAY(
@@ -110,6 +119,8 @@ BEGIN
         'customers', (SELECT count(*)
                       FROM (SELECT id, is_guest FROM customers WHERE key = ANY (forgotten)
                             UNION
+                            SELECT customer_id, is_guest FROM unnest(listed)
+                            UNION
                             SELECT customer_id, is_guest FROM unnest(uses)) people),
         'orders', (SELECT count(*)
                    FROM (SELECT unnest(order_ids) UNION SELECT order_id FROM unnest(received)) o),
@@ -127,6 +138,7 @@ BEGIN
 
     PERFORM forget_reminders(spellings || ARRAY(SELECT lower(email) FROM orders
                                                 WHERE id = ANY (order_ids)));
+    PERFORM erase_requests(listed, p_customer_id, spellings);
     UPDATE mails SET status = 'dropped', sender = NULL WHERE id = ANY (mail_ids);
     UPDATE mails SET email = NULL WHERE id = ANY (addressed_mails) AND email IS NOT NULL;
     DELETE FROM parked WHERE mail_id = ANY (mail_ids);
@@ -135,14 +147,14 @@ BEGIN
     PERFORM record_action('customer.erase', NULL, NULL, NULL,
                           body::jsonb - 'dryRun' - 'keptCustomerIds'
                               || jsonb_build_object('waiveLimit', p_waive_limit))
-    WHERE forgotten <> '{}' OR order_ids <> '{}' OR uses <> '{}' OR received <> '{}'
+    WHERE forgotten <> '{}' OR order_ids <> '{}' OR uses <> '{}' OR received <> '{}' OR listed <> '{}'
        OR EXISTS (SELECT FROM bars WHERE subject = ANY (subjects))
        OR EXISTS (SELECT FROM actions
                   WHERE ARRAY[lower(before ->> 'email'), lower(after ->> 'email')] && spellings);
     PERFORM erase_bars(subjects);
     PERFORM erase_from_actions(order_ids, spellings, p_customer_id || ARRAY(
         SELECT id FROM customers WHERE key = ANY (forgotten)));
-    IF forgotten = '{}' AND order_ids = '{}' AND uses = '{}' AND received = '{}' THEN
+    IF forgotten = '{}' AND order_ids = '{}' AND uses = '{}' AND received = '{}' AND listed = '{}' THEN
         RETURN;
     END IF;
     PERFORM erase_friend(ARRAY(SELECT id FROM unnest(received)), p_request_id);
