@@ -1,6 +1,7 @@
 -- Holds places for a waiting request, in the first of its choices that has room, and mails the offer.
 -- The caller has the advisory lock 7036 of the event, or of its tour. `p_drawn` is for a ballot's draw,
 -- which comes before its lists begin. `p_passed` are earlier requests that have been tried in vain.
+-- With `p_mailed_by`, the mail is one of many, and the time to pay runs from when it should have gone.
 --
 -- Returns offered, no_fit, ineligible (barred, over the limit, or no longer waiting) or busy. After
 -- busy, commit, and start again from the first party: this one must not be passed over.
@@ -8,7 +9,8 @@
 -- Several offers in one transaction break the lock order. So this waits for no lock as long as it takes
 -- PostgreSQL to look for a deadlock, and a fan's transaction is never the one that fails.
 CREATE OR REPLACE FUNCTION make_offer(
-    request requests, p_request_id text, p_drawn boolean DEFAULT false, p_passed bigint[] DEFAULT '{}')
+    request requests, p_request_id text, p_drawn boolean DEFAULT false, p_passed bigint[] DEFAULT '{}',
+    p_mailed_by timestamptz DEFAULT NULL)
 RETURNS text
 LANGUAGE plpgsql
 SET lock_timeout = '100ms'
@@ -51,13 +53,14 @@ BEGIN
             'tiers', CASE WHEN tier.id IS NOT NULL THEN jsonb_build_object(tier.id, request.quantity) END,
             'orderId', the_id, 'orderKey', replace(gen_random_uuid()::text, '-', ''),
             'idempotencyKey', format('offer:%s:%s', request.key, the_id), 'mayCreate', true, 'wait', true,
-            'offerUntil', offer_deadline(event, slot, at), 'offerPlace', request.place, 'offerPassed', p_passed)));
+            'offerUntil', offer_deadline(event, slot, greatest(at, p_mailed_by)),
+            'offerPlace', request.place, 'offerPassed', p_passed)));
 
         IF held.outcome = 'created' THEN
             UPDATE requests SET state = 'offered', order_id = the_id, changed_at = clock_timestamp()
             WHERE key = request.key;
-            INSERT INTO mails (order_id, kind, about, request_id)
-            SELECT the_id, 'offer', the_id, p_request_id WHERE is_real(event);
+            INSERT INTO mails (order_id, kind, about, request_id, is_bulk)
+            SELECT the_id, 'offer', the_id, p_request_id, p_mailed_by IS NOT NULL WHERE is_real(event);
             PERFORM publish_change('offered', event.key, the_id, NULL, p_request_id);
             RETURN 'offered';
         ELSIF held.outcome IN ('limit_exceeded', 'barred') THEN

@@ -43,6 +43,7 @@ BEGIN
         SELECT coalesce((SELECT tour_key FROM events WHERE key = line_key), line_key)
         FROM list_wakes
         WHERE due_at <= at
+          AND NOT EXISTS (SELECT FROM lines WHERE key = line_key AND awaits_ballot) -- left for its draw
         ORDER BY due_at
     LOOP
         EXIT WHEN pg_try_advisory_xact_lock(7036, scope);
