@@ -1790,6 +1790,7 @@ paths:
             - `not_timed_entry`, `order_not_paid`, `ticket_used`, `event_cancelled`: it cannot move.
             - `office_order`, `ticket_transferred`, `payment_reversed`, `too_many_exchanges`: only
               staff can move it.
+            - `ticket_returned`: a ticket is handed back for the waiting list. Take it back first.
             - `not_on_sale`, `not_enough_places`, `tier_not_offered`: the slot cannot take the party.
             - `price_changed`: it costs `difference`, which is not `expectedDifference`.
             - `hold_allowance_spent`: unpaid changes have held places for too long. Ask after `until`.
@@ -1804,6 +1805,7 @@ paths:
                   code:
                     enum: [exchanges_closed, not_timed_entry, order_not_paid, ticket_used,
                            event_cancelled, office_order, ticket_transferred, payment_reversed,
+                           ticket_returned,
                            too_many_exchanges, not_on_sale, not_enough_places, tier_not_offered,
                            price_changed, hold_allowance_spent, same_slot, waiting_list]
                   difference: {type: integer}
@@ -1931,6 +1933,7 @@ paths:
             - `event_cancelled`: the tickets are being refunded anyway.
             - `ticket_used`, `ticket_transferred`, `ticket_replaced`: the `ticketIds` have been let in,
               are a friend's, or have been replaced by others.
+            - `ticket_returned`: the `ticketIds` are handed back for the waiting list.
             - `tier_needed`: the `ticketIds` would be left without the ticket that their tier needs.
           content:
             application/problem+json:
@@ -1939,7 +1942,86 @@ paths:
                 properties:
                   code:
                     enum: [order_not_paid, refunds_closed, event_cancelled, ticket_used,
-                           ticket_transferred, ticket_replaced, tier_needed]
+                           ticket_transferred, ticket_replaced, ticket_returned, tier_needed]
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /orders/{id}/returns:
+    parameters: [$ref: "#/components/parameters/OrderId"]
+    post:
+      tags: [Buying]
+      operationId: returnTickets
+      summary: Hand tickets back for the waiting list
+      description: |
+        Allowed while the order has `may.return`. The tickets stay valid until someone on the list has
+        paid for their places, and then their whole price goes back to whoever paid. Either all are
+        handed back or none is. A repeat changes nothing.
+      security: [customer: [], orderKey: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [ticketIds]
+              properties:
+                ticketIds: {type: array, minItems: 1, maxItems: 1000, items: {type: string, format: uuid}}
+      responses:
+        "200": {$ref: "#/components/responses/Order"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `order_not_paid`, `office_order`: the order is not paid, or the box office issued it.
+            - `returns_closed`: the event takes no returns, or no longer.
+            - `ticket_used`, `ticket_transferred`: the `ticketIds` have been let in, or are given or offered to a friend.
+            - `ticket_unavailable`: the `ticketIds` are void.
+            - `tier_needed`: the `ticketIds` would be kept without the ticket that their tier needs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties:
+                  code:
+                    enum: [order_not_paid, office_order, returns_closed, ticket_used, ticket_transferred,
+                           ticket_unavailable, tier_needed]
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    delete:
+      tags: [Buying]
+      operationId: takeBackReturns
+      summary: Take returned tickets back
+      description: |
+        Either all of `ticketIds` are taken back or none is. Without them, it takes back all that are
+        not on offer. A repeat changes nothing.
+      security: [customer: [], orderKey: []]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ticketIds: {type: array, minItems: 1, maxItems: 1000, items: {type: string, format: uuid}}
+      responses:
+        "200": {$ref: "#/components/responses/Order"}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "409":
+          description: |
+            - `ticket_on_offer`: the `ticketIds` are offered to someone else, until that offer ends.
+            - `ticket_unavailable`: the `ticketIds` are void.
+            - `tier_needed`: the `ticketIds` would be kept without the ticket that their tier needs.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties:
+                  code:
+                    enum: [ticket_on_offer, ticket_unavailable, tier_needed]
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
@@ -7120,12 +7202,25 @@ components:
 
             `refund` also has the `ticketIds` that can be given back, the `amount` that they would
             return, and whether the show was `postponed` since the order was made.
+            `return` has the `ticketIds` that can be handed back, and the `amount` that they bring if all sell.
           type: object
           additionalProperties:
             type: object
             required: [until]
             properties:
               until: {$ref: "#/components/schemas/TimeOrNull"}
+        returns:
+          description: Only if it has any, the tickets that its buyer has handed back for the waiting list.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [ticketId, state]
+            properties:
+              ticketId: {type: string}
+              state:
+                description: Only one that is `waiting` can be taken back. An `unsold` one is the buyer's again.
+                enum: [waiting, offered, sold, unsold]
         transfers:
           description: Once it is paid, each offer of its tickets to a friend, the oldest first.
           type: array
@@ -7374,7 +7469,7 @@ components:
               ticketIds: {type: array, items: {type: string}}
               cause:
                 description: A refund by the operator or the buyer, a voiding with no payout, or a reversal.
-                enum: [operator, buyer, event_cancelled, voided, reversed]
+                enum: [operator, buyer, returned, event_cancelled, voided, reversed]
               reason: {type: [string, "null"], description: The operator's words.}
               voidedAt: {$ref: "#/components/schemas/Time"}
         mails:
@@ -7427,7 +7522,8 @@ components:
         currency: {$ref: "#/components/schemas/Currency"}
         reason:
           description: |
-            `operator`; `buyer`, for their own refund; `reversed`, for a refund in Stripe's dashboard that failed; or why the
+            `operator`; `buyer`, for their own refund; `returned`, for a return that sold;
+            `reversed`, for a refund in Stripe's dashboard that failed; or why the
             payment bought nothing.
           type: string
         createdAt: {$ref: "#/components/schemas/Time"}
@@ -8340,7 +8436,7 @@ components:
               code:
                 enum: [draw_stuck, change_stuck, cancelled_but_valid,
                        place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
-                       pool_oversold, pool_miscounted, code_overused,
+                       pool_oversold, pool_miscounted, code_overused, return_wrong,
                        hold_lost,
                      line_ticketed_twice, holder_wrong, order_not_whole, order_and_payment_disagree, refund_wrong,
                        limit_passed, order_unfinished, reversal_not_applied, payment_id_reused,

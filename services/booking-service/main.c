@@ -20,6 +20,7 @@
 #include "services/booking-service/lines/lines.h"
 #include "services/booking-service/offers/engine.h"
 #include "services/booking-service/offers/offers.h"
+#include "services/booking-service/offers/returns.h"
 #include "services/booking-service/office/office.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/payments/payments.h"
@@ -153,6 +154,10 @@ static struct route routes[] = {
     {"POST", "/admin/parked/{id}/replay", admin_replay_parked, .guard = &manager_guard},
     {"DELETE", "/admin/parked/{id}", admin_discard_parked, .guard = &manager_guard},
 
+    /* offers/returns.c */
+    {"POST", "/orders/{id}/returns", .handle = returns_hand_back},
+    {"DELETE", "/orders/{id}/returns", .handle = returns_take_back},
+
     /* transfers/ */
     {"POST", "/orders/{id}/transfers", .handle = transfer_offer},
     {"DELETE", "/orders/{id}/transfers/{transferId}", .handle = transfer_withdraw},
@@ -261,6 +266,7 @@ static void start(void)
     reminders_start();
     confirmations_start();
     changes_start();
+    returns_start();
     offers_start();
     draws_start();
     reaper_start();

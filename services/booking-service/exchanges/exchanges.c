@@ -41,6 +41,9 @@ static const struct refusal refusals[] = {
     {"ticket_transferred", 409,
      .detail = "A friend holds one of the order's tickets, or has been offered one. Withdraw the "
                "offer, have them give the ticket back, or ask the box office."},
+    {"ticket_returned", 409,
+     .detail =
+         "One of the order's tickets is handed back for the waiting list. Take it back first."},
     {"payment_reversed", 409,
      .detail = "Some of the order's payment has been taken back. Ask the box office."},
     {"too_many_exchanges", 409,

@@ -19,6 +19,10 @@ void admin_refund_order(struct request *request);
 void admin_settle_refund(struct request *request);
 void admin_dismiss_reversal(struct request *request);
 
+struct fields;
+/* A body's `ticketIds` as a SQL array; NULL if it has none. */
+const char *read_ticket_ids(struct fields *fields, struct arena *arena);
+
 extern struct setting payment_url_setting, stripe_key_setting, stripe_webhook_secret_setting,
     stripe_url_setting, stripe_rate_setting, stripe_endpoint_rate_setting, test_payments_setting,
     payment_provider_setting;

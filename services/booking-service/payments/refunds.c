@@ -53,6 +53,9 @@ static const struct refusal refusals[] = {
     {"ticket_transferred", 409, NULL, "ticketIds",
      "A friend has these tickets, so nothing was refunded. Have the friend hand them back, or name "
      "the others in `ticketIds`."},
+    {"ticket_returned", 409, NULL, "ticketIds",
+     "These tickets are handed back for the waiting list, so nothing was refunded. Take them back "
+     "first, or name the others in `ticketIds`."},
     {"ticket_replaced", 409, NULL, "ticketIds",
      "These tickets have been replaced, so nothing was refunded. Read the order again."},
     {"tier_needed", 409, NULL, "ticketIds",
@@ -73,15 +76,14 @@ static void on_refunded(void *context, enum query_status status, const struct ro
         gate_refund(request->arena, rows, reply_send_prepared, reply_prepare(request, 200, body));
 }
 
-/* As a SQL array; NULL for all of the order's. */
-static const char *read_ticket_ids(struct fields *fields, struct arena *arena)
+const char *read_ticket_ids(struct fields *fields, struct arena *arena)
 {
     const json_t *given = field_array(fields, "ticketIds", 1, MAX_TICKETS);
     struct buffer *ids = buffer_in(arena);
 
     /* Elsewhere null means absent, but here a caller's slip would refund everything. */
     if (json_is_null(json_object_get(fields->object, "ticketIds")))
-        field_fault(fields, "ticketIds", "must be a list; leave it out to refund every ticket");
+        field_fault(fields, "ticketIds", "must be a list of `ticketId`s, and not null");
     for (size_t i = 0; i < json_array_size(given); i++) {
         const char *text = json_string_value(json_array_get(given, i));
         const char *id = text ? uuid_normalize(arena, text) : NULL;

@@ -23,8 +23,8 @@ static const struct refusal refusals[] = {
     {"transfers_closed", 409, NULL, NULL,
      "This event does not allow transfers, or they have ended. Ask the box office."},
     {"ticket_unavailable", 409, NULL, "ticketIds",
-     "Nothing was offered: `ticketIds` are used, void, offered or given already, or are not this "
-     "order's. Read the order to see its tickets."},
+     "Nothing was offered: `ticketIds` are used, void, returned, offered or given already, or are "
+     "not this order's. Read the order to see its tickets."},
     {"too_many_offers", 409, NULL, NULL,
      "Too many offers have been made from this order, or to this address today. Try another "
      "address, or ask the box office."},

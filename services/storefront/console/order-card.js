@@ -9,6 +9,7 @@ import { savePdf } from "./office-sales.js";
 import { buyerOf, entries, entry, isErased, joined, reporter, when } from "./order-lists.js";
 import { paymentRow, refundRow, reversalRow } from "./order-money.js";
 import { visit } from "./order-move.js";
+import { returns } from "./order-returns.js";
 import { isValid, tickets } from "./order-tickets.js";
 import { transfers } from "./order-transfers.js";
 import { may, withKey } from "./session.js";
@@ -271,7 +272,7 @@ export async function orderCard(orderId, signal) {
   const history = historyPane({ order: card.order.orderId }, signal);
   const first = card.order.payment === "invoice" ? [invoice] : [];
   const columns = [
-    [...first, tickets, visit, transfers, payments],
+    [...first, tickets, visit, transfers, returns, payments],
     [buyer, mail, scans],
   ].map((parts) => parts.map((part) => part(card)));
   const head = h("div");

@@ -244,6 +244,17 @@ class Sale(Line):
         path = f"/orders/{order['orderId']}/refund"
         return (via or self._api).post(path, json=body, headers=_key_of(order))
 
+    def hand_back(self, order, *tickets, via=None):
+        """Returns these tickets for the waiting list, or with none given, all of the order's."""
+        body = {"ticketIds": [ticket["ticketId"] for ticket in tickets or order["tickets"]]}
+        path = f"/orders/{order['orderId']}/returns"
+        return (via or self._api).post(path, json=body, headers=_key_of(order))
+
+    def take_back(self, order, *tickets, via=None):
+        body = {"ticketIds": [ticket["ticketId"] for ticket in tickets]} if tickets else None
+        path = f"/orders/{order['orderId']}/returns"
+        return (via or self._api).delete(path, json=body, headers=_key_of(order))
+
     def postpone(self, **body):
         usual = {
             "startsAt": "2037-09-14T20:00:00+01:00",

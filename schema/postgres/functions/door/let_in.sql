@@ -23,5 +23,6 @@ BEGIN
     END IF;
 
     UPDATE tickets SET used_at = least(used_at, p_at) WHERE id = ticket.id RETURNING * INTO ticket;
+    PERFORM end_returns(ticket.order_id, ARRAY[ticket.id]);
 END
 $$;

@@ -25,6 +25,7 @@ BEGIN
                         WHERE order_id = the_order.id AND status = 'offered' AND ticket_ids <@ valid_ids
                           AND transfer_status(transfers) = 'offered')
             THEN 'ticket_transferred'
+        WHEN returned_tickets(the_order.id) <> '{}' THEN 'ticket_returned'
         WHEN EXISTS (SELECT FROM order_payments(the_order.id) p WHERE taken_back(p) > 0)
             THEN 'payment_reversed'
         WHEN (SELECT count(made_at) FROM exchanges WHERE order_id = the_order.id) >= max_changes

@@ -20,6 +20,10 @@ BEGIN
         WHEN refund.reason = 'order_changed' THEN 'unchangedVisit'
         WHEN refund.reason = 'buyer'
             THEN CASE WHEN contents #> '{order,tickets}' = '[]' THEN 'restOfRefund' ELSE 'ownRefund' END
+        WHEN refund.reason = 'returned'
+            THEN CASE WHEN contents #> '{order,tickets}' = '[]' THEN 'restOfRefund' ELSE 'returnSold' END
+        WHEN refund.reason IN ('places_taken', 'not_on_sale', 'order_cancelled')
+             AND (SELECT takes_returns FROM orders WHERE id = mail.order_id) THEN 'returnGone'
         WHEN refund.reason IN ('code_spent', 'code_ended') THEN 'lateCode'
         WHEN refund.reason IN ('too_late', 'not_on_sale', 'places_taken', 'limit_exceeded')
             THEN 'latePayment'
@@ -34,7 +38,8 @@ BEGIN
         'occasion', occasion,
         'prices', true,
         -- A mail about a payment that bought nothing must not show another payment's receipt.
-        'receipt', NOT is_exchanged(mail.order_id) AND occasion IN ('refund', 'ownRefund', 'restOfRefund'),
+        'receipt', NOT is_exchanged(mail.order_id)
+                   AND occasion IN ('refund', 'ownRefund', 'returnSold', 'restOfRefund'),
         'refund', jsonb_build_object('amount', refund.amount, 'currency', refund.currency));
 END
 $$;

@@ -14,7 +14,7 @@ BEGIN
         SELECT * FROM events_on_sale(p_line_key)
         WHERE has_list AND hidden_since IS NULL AND (p_drawn_up_to IS NOT NULL OR NOT awaits_ballot)
     LOOP
-        lent := '{}'; -- LENT
+        lent := ARRAY(SELECT place FROM lendable_places(event.key) place);
         FOR spare IN
             SELECT section, NULL::pools AS slot
             FROM (SELECT section FROM places

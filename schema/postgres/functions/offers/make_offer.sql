@@ -43,7 +43,7 @@ BEGIN
         SELECT * INTO tier FROM offered_tier(event.pricing, slot);
         CONTINUE WHEN event.key IS NULL OR tier.price > request.max_price;
 
-        held := hold(jsonb_strip_nulls(jsonb_build_object(
+        held := hold_with_returns(jsonb_strip_nulls(jsonb_build_object(
             'eventId', event.id, 'tourId', tour_of(event.key),
             'customerId', request.customer_id, 'isGuest', request.is_guest,
             'email', request.email, 'language', request.language,

@@ -57,7 +57,7 @@ BEGIN
             'may', (SELECT order_options(the_order, e) FROM events e WHERE key = the_order.event_key));
     END IF;
     IF state IN ('PAID', 'REFUNDED') THEN
-        document := document::jsonb || jsonb_build_object('transfers', ARRAY(
+        document := document::jsonb || returns_json(the_order.id) || jsonb_build_object('transfers', ARRAY(
             SELECT transfer_json(t) FROM transfers t WHERE order_id = the_order.id ORDER BY created_at));
     END IF;
     IF state <> 'PENDING' AND cancellation_of(the_order.event_key, the_order.pool_key) IS NOT NULL THEN

@@ -9,6 +9,7 @@ LANGUAGE sql AS $$
         ('exchange', exchange_terms(the_order, the_event)),
         ('names', naming_terms(the_order, the_event)),
         ('refund', own_refund_terms(the_order, the_event)),
+        ('return', return_terms(the_order, the_event)),
         ('transfer', transfer_terms(the_order, the_event)),
         ('changeEmail', address_terms(the_order, the_event))
     ) options (step, terms)

@@ -37,7 +37,8 @@ BEGIN
     SELECT id, is_guest, (SELECT id FROM events WHERE key = scope_key AND is_real(events))
     INTO customer_id, customer_is_guest, event_id
     FROM customers
-    WHERE key = (SELECT customer_key FROM orders WHERE id = p_order_uuid)
+    WHERE key = (SELECT CASE WHEN takes_returns THEN lock_sellers(id, customer_key) ELSE customer_key END
+                 FROM orders WHERE id = p_order_uuid)
     FOR NO KEY UPDATE;
 
     SELECT (SELECT orders FROM orders WHERE id = p_order_uuid FOR NO KEY UPDATE) AS the_order,

@@ -4,7 +4,7 @@
 --
 -- outcome: refunded (body: the order), dry_run (body: the sum), no_order, order_not_paid,
 -- event_cancelled, refunds_closed or, with the tickets at fault as the body, unknown_ticket,
--- ticket_replaced, ticket_used, ticket_transferred or tier_needed.
+-- ticket_replaced, ticket_used, ticket_transferred, ticket_returned or tier_needed.
 -- The other columns are those of refund().
 CREATE OR REPLACE FUNCTION own_refund(
     p_order_id uuid,
@@ -27,21 +27,12 @@ LANGUAGE plpgsql
 SET enable_seqscan = off
 AS $$
 DECLARE
-    owner customers;
-    the_order orders;
+    the_order constant orders := lock_own_order(p_order_id, p_customer_id, p_is_guest, p_order_key);
     event events;
     giving uuid[];
 BEGIN
-    SELECT * INTO the_order FROM orders WHERE id = p_order_id;
-    SELECT * INTO owner FROM customers WHERE key = the_order.customer_key;
-    -- A stranger takes no lock. The key is checked again under it, since it may have just changed.
-    IF may_see_order(the_order, owner, p_customer_id, p_is_guest, p_order_key) THEN
-        PERFORM FROM customers WHERE key = owner.key FOR NO KEY UPDATE;
-        SELECT * INTO the_order FROM orders WHERE id = p_order_id FOR NO KEY UPDATE;
-    END IF;
     outcome := CASE
-        WHEN NOT may_see_order(the_order, owner, p_customer_id, p_is_guest, p_order_key)
-        THEN 'no_order'
+        WHEN the_order.id IS NULL THEN 'no_order'
         WHEN the_order.status NOT IN ('PAID', 'REFUNDED') THEN 'order_not_paid'
     END;
     IF outcome IS NOT NULL THEN
@@ -64,6 +55,7 @@ BEGIN
                          WHEN t.status = 'void' THEN NULL
                          WHEN t.used_at IS NOT NULL THEN 'ticket_used'
                          WHEN t.transfer_id IS NOT NULL THEN 'ticket_transferred'
+                         WHEN t.id = ANY (returned_tickets(p_order_id)) THEN 'ticket_returned'
                     END) found (obstacle)
     WHERE obstacle IS NOT NULL
     GROUP BY obstacle
@@ -79,23 +71,7 @@ BEGIN
         RETURN;
     END IF;
 
-    -- What is kept must be a party that could have been bought: no child's ticket by itself. Only a
-    -- rule that this refund would break counts, since staff may have sold such a ticket alone.
-    WITH party AS (
-        SELECT id, tier, id = ANY (giving) AS goes
-        FROM tickets
-        JOIN order_lines USING (order_id, line)
-        WHERE order_id = p_order_id AND status = 'valid'
-    )
-    SELECT json_agg(kept.id) INTO body
-    FROM party kept
-    JOIN unnest((event.pricing).tiers) rule ON rule.id = kept.tier,
-    LATERAL (SELECT count(*) FILTER (WHERE tier = rule.needs AND goes) AS lost,
-                    count(*) FILTER (WHERE tier = rule.needs AND NOT goes) AS companions,
-                    count(*) FILTER (WHERE tier = rule.id AND NOT goes) AS dependents
-             FROM party) counted
-    WHERE NOT kept.goes AND lost > 0
-      AND (companions = 0 OR dependents > companions * rule."maxEach");
+    body := left_alone(p_order_id, event.pricing, giving || returned_tickets(p_order_id));
     IF body IS NOT NULL THEN
         outcome := 'tier_needed';
         RETURN;

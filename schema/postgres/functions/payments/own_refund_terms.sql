@@ -40,7 +40,7 @@ BEGIN
                 'amount', refund_value(the_order.id, array_agg(id)))
             FROM tickets
             WHERE order_id = the_order.id AND status = 'valid' AND used_at IS NULL
-              AND transfer_id IS NULL
+              AND transfer_id IS NULL AND id <> ALL (returned_tickets(the_order.id))
             HAVING count(*) > 0);
 END
 $$;

@@ -21,7 +21,11 @@ BEGIN
         RETURN pay_exchange(the_order, p_is_real, p_payment_id, p_request_id);
     END IF;
     IF NOT is_safe THEN
-        secured := secure_places(the_order);
+        IF the_order.takes_returns THEN
+            secured := sell_returns(the_order, p_request_id);
+        ELSE
+            secured := secure_places(the_order);
+        END IF;
         IF secured.refusal IS NOT NULL THEN
             RETURN secured.refusal;
         END IF;

@@ -160,6 +160,8 @@ AS $$
     FROM lines l
     LEFT JOIN event_places p ON p.key = l.place_key AND p.order_id = l.order_id
     WHERE l.state = 'PENDING' AND p.key IS NULL
+      AND (l.order_id, l.place_key) NOT IN (SELECT offer_id, place_key FROM returns -- still the seller's
+                                            WHERE event_key = p_event_key AND offer_id IS NOT NULL)
 
     UNION ALL
     SELECT 'order_not_whole',

@@ -35,6 +35,9 @@ BEGIN
         INSERT INTO tickets VALUES (ticket.*);
         new_ids := new_ids || ticket.id;
     END LOOP;
+    IF p_cause <> 'replaced' THEN
+        PERFORM end_returns(the_order.id, old_ids);
+    END IF;
 
     INSERT INTO outbox (topic, order_id, request_id, payload)
     SELECT 'ticket-voided', the_order.id, p_request_id,

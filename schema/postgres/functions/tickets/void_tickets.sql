@@ -67,6 +67,7 @@ BEGIN
     END IF;
     new_refund := owe_back(the_order, voided.price, voided.kept, waived, p_reason, p_note, p_request_id);
     PERFORM end_pending_exchanges(the_order);
+    PERFORM end_returns(the_order, voided.ticket_ids);
 
     UPDATE tickets
     SET status = 'void', refund_id = new_refund

@@ -50,6 +50,7 @@ BEGIN
         EXCEPT
         (SELECT id FROM tickets
          WHERE order_id = p_order_id AND status = 'valid' AND used_at IS NULL AND transfer_id IS NULL
+           AND id <> ALL (returned_tickets(p_order_id))
          EXCEPT
          SELECT unnest(ticket_ids) FROM transfers t
          WHERE order_id = p_order_id AND transfer_status(t) = 'offered'));

@@ -6,6 +6,7 @@ import { words } from "../core/words.js";
 import { exchange } from "./exchange.js";
 import { names } from "./names.js";
 import { refund } from "./refund.js";
+import { returns } from "./returns.js";
 import { transfer } from "./transfer.js";
 
 /**
@@ -15,10 +16,14 @@ import { transfer } from "./transfer.js";
 
 /** @type {Extra} */
 export function extras(event, order) {
-  const parts = Object.entries({ exchange, transfer, names, refund }).flatMap(([key, part]) => {
-    const children = part(event, order);
-    return children.length ? [h("div", { class: "stack part", "data-key": key }, ...children)] : [];
-  });
+  const parts = Object.entries({ exchange, transfer, names, refund, returns }).flatMap(
+    ([key, part]) => {
+      const children = part(event, order);
+      return children.length
+        ? [h("div", { class: "stack part", "data-key": key }, ...children)]
+        : [];
+    },
+  );
   const element = card(words.mine.change, ...parts);
   element.dataset.key = "extras";
   return parts.length ? [element] : [];

@@ -108,7 +108,9 @@ export function transfer(event, order) {
   );
   const onOffer = transfers.flatMap((it) => (it.status === "offered" ? it.references : []));
   const free = [...tickets.keys()].filter((nth) => {
-    const { status, usedAt, transferId, reference } = tickets[nth];
+    const { ticketId, status, usedAt, transferId, reference } = tickets[nth];
+    if (order.returns?.some((it) => it.ticketId === ticketId && it.state !== "unsold"))
+      return false;
     return status === "valid" && !usedAt && !transferId && !onOffer.includes(reference);
   });
   const mayOffer = order.may?.transfer && free.length > 0;

@@ -156,6 +156,7 @@
  * @property {string | null} email
  * @property {Item[]} items
  * @property {Ticket[]} tickets
+ * @property {{ticketId: string, state: "waiting" | "offered" | "sold" | "unsold"}[]} [returns]
  * @property {Transfer[]} [transfers] once it is paid
  * @property {Record<string, {until: string | null} & Record<string, any>>} [may] once it is paid
  * @property {(string | null)[]} [names] of each item
