@@ -8438,6 +8438,7 @@ components:
                        place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
                        pool_oversold, pool_miscounted, code_overused, return_wrong,
                        hold_lost,
+                       offer_wrong,
                      line_ticketed_twice, holder_wrong, order_not_whole, order_and_payment_disagree, refund_wrong,
                        limit_passed, order_unfinished, reversal_not_applied, payment_id_reused,
                        price_wrong, books_unbalanced]

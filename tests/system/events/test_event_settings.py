@@ -25,6 +25,7 @@ DEFAULTS = {
     "entryGraceMinutes": 10,
     "transfers": {"enabled": True, "until": None},
     "exchanges": {"enabled": True, "untilHoursBefore": 24, "refunds": False},
+    "waitlist": {"enabled": False, "offerSeconds": 43200, "returns": False},
     "names": {"required": False, "until": None},
     "resaleNotice": None,
     "codesAt": None,

@@ -59,6 +59,9 @@ def test_nobody_else_gets_a_place_however_late_the_offer_is(db, new_sale):
     sale.refund(sold).expect(200)
     assert sale.hold(sale.buyer(), "A-1").code == "waiting_list"
     assert sale.ask(quantity=1).code == "waiting_list"
+    # As if the seat had come back just after a batch had settled on the second party.
+    out_of_turn = "SELECT make_offer(requests, NULL) FROM requests WHERE key = %s"
+    assert db.execute(out_of_turn, [parties[1].key]).fetchone() == ("busy",)
     sale.lapse(late)
     assert sale.hold(sale.buyer(), "A-2").code == "waiting_list"
     assert sale.pay(late).expect(200) == {"outcome": "refundDue", "reason": "places_taken"}
@@ -73,7 +76,8 @@ def test_the_barred_and_those_at_their_limit_block_nobody(admin, db, new_sale):
     sale.pay(sale.ask(owner, quantity=1).expect(201)).expect(200)
     held = sale.ask(quantity=1).expect(201)
     full, barred, next_one = Party(db, sale, id=owner.id), Party(db, sale), Party(db, sale)
-    admin.post("/admin/bars", json={"customerId": barred.id, "reason": "Touting"})
+    bar = {"customerId": barred.id, "from": sale.id}
+    admin.post("/admin/bars", json=bar, headers={"X-Reason": "Resold"}).expect(200)
 
     sale.release(held)
     sale.release(next_one.offer())
@@ -123,6 +127,45 @@ def test_a_slot_has_its_own_list(stack, db):
     assert [(item["slot"], item["tier"]) for item in party.offer()["items"]] == [
         (SLOT, "adult")
     ] * 2
+
+
+def test_a_night_has_its_own_list_under_the_limit_of_its_tour(db, new_sale, new_tour):
+    nights = [new_sale(2, **LISTED) for _ in range(2)]
+    first, second = nights
+    tour = new_tour(nights, queue=NO_QUEUE, maxPerCustomer=2)
+    owner = tour.buyer()
+    second.buy(owner, "A-1")
+    first.buy(tour.buyer(), "A-1")
+    held = first.hold(tour.buyer(), "A-2").expect(201)
+    second.hold(owner, "A-2").expect(201)
+    full, party = Party(db, first, id=owner.id), Party(db, first)
+
+    first.release(held)
+    assert party.offer()["eventId"] == first.id
+    assert full.state == "waiting"
+    assert first.audit()["problems"] == []
+
+    change = "UPDATE requests SET quantity = %s WHERE key = %s"
+    db.execute(change, [2, party.key])
+    problems = first.audit()["problems"]
+    db.execute(change, [1, party.key])
+    assert [problem["code"] for problem in problems] == ["offer_wrong"]
+
+
+def test_offers_are_outside_the_allowance_for_unpaid_holds(db, new_sale):
+    sale = new_sale(1, queue=NO_QUEUE, **LISTED)
+    fan = sale.buyer()
+    sale.release(sale.hold(fan, "A-1").expect(201))
+    long_ago = "UPDATE orders SET created_at = now() - interval '1 hour' WHERE customer_key IN"
+    long_ago += " (SELECT key FROM customers WHERE id = %s)"
+    db.execute(long_ago, [fan.id])
+    assert sale.hold(fan, "A-1").code == "hold_allowance_spent"
+    sale.release(Party(db, sale, id=fan.id).offer())
+
+    other = sale.buyer()
+    sale.release(Party(db, sale, id=other.id).offer())
+    db.execute(long_ago, [other.id])
+    sale.hold(other, "A-1").expect(201)
 
 
 def test_a_free_offer_near_the_start_is_short_and_waits_for_its_fan(stack, db, new_sale):

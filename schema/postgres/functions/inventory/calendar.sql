@@ -34,10 +34,12 @@ BEGIN
                         count(*) FILTER (WHERE is_open AND has_free_place) AS "openSlots"
                  FROM (SELECT closed,
                               pool_is_open(pools, at) AS is_open,
-                              unmade > 0 OR (
+                              (unmade > 0 OR (
                                   SELECT true FROM places
                                   WHERE pool_key = pools.key AND order_id IS NULL AND NOT blocked
-                                  ORDER BY rank LIMIT 1) IS TRUE AS has_free_place
+                                  ORDER BY rank LIMIT 1) IS TRUE)
+                                  AND NOT (event.has_list AND list_is_paused(event.key, pools.key))
+                                  AS has_free_place
                        FROM pools
                        WHERE event_key = event.key AND is_slot
                          AND name BETWEEN to_char(p_from + nth, 'YYYY-MM-DD')
