@@ -105,7 +105,7 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [no_queue, other_line, code_spent, code_ended]}}
+                properties: {code: {enum: [no_queue, other_line, ballot_pending, code_spent, code_ended]}}
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -1032,6 +1032,163 @@ paths:
         "429": {$ref: "#/components/responses/RateLimited"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
+
+  /events/{id}/ballot:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    get:
+      tags: [Buying]
+      operationId: showBallot
+      summary: Show a ballot, with all that is needed to check its draw
+      description: A night of a tour has none of its own.
+      security: []
+      responses:
+        "200":
+          description: The ballot.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/Public"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Ballot"}
+        "304": {$ref: "#/components/responses/NotModified"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /events/{id}/ballot/entries.txt:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    get:
+      tags: [Buying]
+      operationId: showBallotList
+      summary: Get a ballot's list of entries, once it is fixed
+      description: |
+        Its bytes never change. The first line has `onsale-ballot-1`, the id, the beacon's chain and the
+        round. Each other line has an entry's id, its quantity and its choices. Tabs separate them.
+      security: []
+      parameters:
+        - {name: sha256, in: query, description: The list's digest., schema: {type: string}}
+      responses:
+        "200":
+          description: The list.
+          headers:
+            Cache-Control:
+              required: true
+              description: A year if `sha256` was given.
+              schema: {enum: ["public, max-age=1", "public, max-age=31536000, immutable"]}
+          content: {text/plain: {}}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /events/{id}/ballot/entry:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    put:
+      tags: [Buying]
+      operationId: putBallotEntry
+      summary: Enter a ballot, or change the entry
+      description: |
+        An address in the JWT counts as confirmed. Any other is mailed a link, and the entry counts only
+        if that is followed before the close. A new address must be confirmed anew.
+      security: [customer: [], requestKey: []]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [quantity]
+              properties:
+                quantity: {type: integer, minimum: 1, description: Up to the ballot's `maxQuantity`.}
+                choices:
+                  description: Some of the ballot's `choices`, the favourite first. With none, any will do.
+                  type: array
+                  maxItems: 10
+                  uniqueItems: true
+                  items: {type: string}
+                email: {type: string, description: "By default the entry's, or else the JWT's."}
+                language: {type: string, description: Of its mails. By default from `Accept-Language`.}
+            example: {quantity: 2, choices: [Stalls, Circle]}
+      responses:
+        "200":
+          description: The entry.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BallotEntry"}
+        "403":
+          description: |
+            - `barred`: the customer or the address may not buy.
+            - `guests_not_allowed`: the JWT is a guest's.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [barred, guests_not_allowed]}}
+        "409":
+          description: |
+            - `ballot_not_open`: it has yet to open.
+            - `ballot_closed`: it takes no more changes.
+            - `limit_exceeded`: `quantity` is over the `limit`.
+            - `address_in_use`: another customer has entered with this mailbox.
+            - `too_many_addresses`: the customer has tried too many addresses.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [ballot_not_open, ballot_closed, limit_exceeded, address_in_use, too_many_addresses]}}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    get:
+      tags: [Buying]
+      operationId: showBallotEntry
+      summary: Show the fan's entry, and later its rank and its offer
+      security: [customer: [], requestKey: []]
+      responses:
+        "200":
+          description: The entry.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/BallotEntry"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    delete:
+      tags: [Buying]
+      operationId: withdrawBallotEntry
+      summary: Withdraw the entry or, after the draw, leave the waiting list
+      security: [customer: [], requestKey: []]
+      responses:
+        "204": {description: It is withdrawn.}
+        "409":
+          description: |
+            - `ballot_closed`: the entry is on the list, and waits for nothing that it could give up.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [ballot_closed]}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /tours/{id}/ballot:
+    $ref: "#/paths/~1events~1%7Bid%7D~1ballot"
+  /tours/{id}/ballot/entries.txt:
+    $ref: "#/paths/~1events~1%7Bid%7D~1ballot~1entries.txt"
+  /tours/{id}/ballot/entry:
+    $ref: "#/paths/~1events~1%7Bid%7D~1ballot~1entry"
 
   /orders:
     get:
@@ -2273,13 +2430,14 @@ paths:
         "409":
           description: |
             - `has_payments`: a payment was recorded, even a failed, free or refunded one.
+            - `has_entries`: fans wait for the result of its ballot.
             - `has_holds`: a hold or an invoice is running, or a page at Stripe can still be paid.
             - `in_tour`: it is a night of a tour. Take it out of the tour first.
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {enum: [has_payments, has_holds, in_tour]}}
+                properties: {code: {enum: [has_payments, has_holds, has_entries, in_tour]}}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
@@ -3517,6 +3675,143 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /admin/events/{id}/ballot:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    get:
+      tags: [Operating]
+      operationId: showOperatorBallot
+      summary: Show a ballot, with how many have entered
+      security: [admin: []]
+      x-role: viewer
+      responses:
+        "200":
+          description: The ballot.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Ballot"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    put:
+      tags: [Operating]
+      operationId: putBallot
+      summary: Set a ballot, move its window, or open a refused one again
+      security: [admin: []]
+      x-role: manager
+      description: |
+        From now until the draw, the public cannot buy and the line takes nobody. The close names the
+        beacon's round. If it moves, the entrants are mailed, and `earlier` keeps what it was.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [opensAt, closesAt]
+              properties:
+                opensAt: {type: string, format: date-time}
+                closesAt: {type: string, format: date-time, description: In the future.}
+      responses:
+        "200":
+          description: The ballot.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Ballot"}
+        "409":
+          description: |
+            - `ballot_fixed`: it has closed.
+            - `in_tour`: give the tour the ballot.
+            - `timed_entry`: slots cannot have one.
+            - `no_places`: add the event's places first.
+            - `sale_ends_first`: the sale closes before the round.
+            - `event_cancelled`: create a new event.
+            - `is_rehearsal`: a rehearsal cannot have one.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [ballot_fixed, in_tour, timed_entry, no_places, sale_ends_first, event_cancelled, is_rehearsal]}}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+    delete:
+      tags: [Operating]
+      operationId: removeBallot
+      summary: Remove a ballot that nobody has entered
+      security: [admin: []]
+      x-role: manager
+      responses:
+        "204": {description: It is gone.}
+        "409":
+          description: |
+            - `ballot_fixed`: it has closed.
+            - `has_entries`: it has a confirmed entry.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [ballot_fixed, has_entries]}}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/events/{id}/ballot/value:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    put:
+      tags: [Operating]
+      operationId: typeBallotValue
+      summary: Type in the beacon's value, which the relays have not given
+      security: [admin: []]
+      x-role: manager
+      description: The draw starts at once, and cannot be repeated. The public sees that the value was typed.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [value]
+              properties:
+                value: {type: string, pattern: "^[0-9a-fA-F]{64}$", description: The round's `randomness`.}
+      responses:
+        "200":
+          description: The ballot.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Ballot"}
+        "409":
+          description: |
+            - `not_waiting`: the ballot's state is not `waiting`.
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+                properties: {code: {enum: [not_waiting]}}
+        "400": {$ref: "#/components/responses/InvalidJson"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/tours/{id}/ballot:
+    $ref: "#/paths/~1admin~1events~1%7Bid%7D~1ballot"
+  /admin/tours/{id}/ballot/value:
+    $ref: "#/paths/~1admin~1events~1%7Bid%7D~1ballot~1value"
+
   /admin/events/{id}/trend:
     parameters: [$ref: "#/components/parameters/EventId"]
     get:
@@ -3778,12 +4073,12 @@ paths:
       responses:
         "204": {description: The tour is gone.}
         "409":
-          description: "`has_orders`: one of its nights has an order, even one that has lapsed."
+          description: "`has_orders`: one of its nights has an order, even one that has lapsed. `has_entries`: fans wait for the result of its ballot."
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {code: {const: has_orders}}
+                properties: {code: {enum: [has_orders, has_entries]}}
         "401": {$ref: "#/components/responses/Unauthorized"}
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
@@ -5949,13 +6244,14 @@ components:
             properties: {code: {enum: [unknown_queue_id, wrong_event, not_found]}}
     NoQueue:
       description: |
+        - `ballot_pending`: the tickets are kept for a ballot that has yet to be drawn.
         - `no_queue`: the event sells with no waiting room.
         - `other_line`: the event is a night of a tour, whose line is under the path in `line`.
       content:
         application/problem+json:
           schema:
             $ref: "#/components/schemas/Problem"
-            properties: {code: {enum: [no_queue, other_line]}}
+            properties: {code: {enum: [no_queue, other_line, ballot_pending]}}
     AlreadyExists:
       description: |
         `id_taken`: something has this id, and the request had `If-None-Match: *`.
@@ -6476,6 +6772,7 @@ components:
             from: {type: [string, "null"], format: date-time, description: "The start before it, if that is known."}
             refundsUntil: {type: string, format: date-time, description: For orders made before `at`.}
             message: {$ref: "#/components/schemas/Words"}
+        ballot: {$ref: "#/components/schemas/BallotSummary", description: "Its own, or its tour's."}
         cancelled: {$ref: "#/components/schemas/Cancellation"}
         names: {$ref: "#/components/schemas/NameSettings", description: "If required. Not in lists."}
         resaleNotice: {$ref: "#/components/schemas/Words", description: "If set. Not in lists."}
@@ -8007,6 +8304,98 @@ components:
           readOnly: true
           items: {enum: [is_cancelled, is_over, new_currency, nobody_told, opens_with_tour, lower_limit, nights_left]}
 
+    BallotSummary:
+      type: [object, "null"]
+      required: [state, opensAt, closesAt]
+      properties:
+        state:
+          description: |
+            - `scheduled`, `open`: before and during the window.
+            - `fixing`: it has closed, and its list is being written.
+            - `fixed`: the list is published, and the round is to come.
+            - `waiting`: the round is due, but the relays have not given it.
+            - `drawing`, `drawn`: offers are being made, or have been.
+            - `refused`: the list was not fixed before the round, so the ballot needs a new close.
+            - `cancelled`: its event, or every night of its tour, was cancelled before the draw.
+          enum: [scheduled, open, fixing, fixed, waiting, drawing, drawn, refused, cancelled]
+        opensAt: {$ref: "#/components/schemas/Time"}
+        closesAt: {$ref: "#/components/schemas/Time"}
+
+    Ballot:
+      type: object
+      additionalProperties: false
+      required: [state, opensAt, closesAt, maxQuantity, choiceKind, choices, beacon, list, earlier]
+      properties:
+        state: {$ref: "#/components/schemas/BallotSummary/properties/state"}
+        opensAt: {$ref: "#/components/schemas/Time"}
+        closesAt: {$ref: "#/components/schemas/Time"}
+        maxQuantity: {type: integer}
+        choiceKind: {enum: [night, section]}
+        choices: {type: array, items: {type: string}, description: "The nights' ids, or the sections."}
+        beacon:
+          type: object
+          additionalProperties: false
+          required: [chain, round, at, url, value, typed]
+          properties:
+            chain: {type: string, description: The hash of drand's chain quicknet.}
+            round: {type: integer, description: The first that is at least an hour after the close.}
+            at: {$ref: "#/components/schemas/Time"}
+            url: {type: string, description: Where anyone can compare the value.}
+            value: {type: [string, "null"], description: "The round's `randomness`, in hex."}
+            typed: {type: boolean, description: Whether the operator typed the value in.}
+        list:
+          description: Null until it is fixed.
+          type: [object, "null"]
+          additionalProperties: false
+          required: [entries, sha256, fixedAt, path]
+          properties:
+            entries: {$ref: "#/components/schemas/Count"}
+            sha256: {type: string, pattern: "^[0-9a-f]{64}$"}
+            fixedAt: {$ref: "#/components/schemas/Time"}
+            path: {type: string, description: "Its path and query, on this origin."}
+        earlier:
+          description: The closes that it has had since it opened, the oldest first.
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [closesAt, round, refused, changedAt]
+            properties:
+              closesAt: {$ref: "#/components/schemas/Time"}
+              round: {type: integer}
+              refused: {type: boolean, description: Whether its list was refused as late.}
+              changedAt: {$ref: "#/components/schemas/Time"}
+        progress: {type: [object, "null"], description: How far the draw has come.}
+        beaconFault: {type: [string, "null"], description: Only for staff. Why the ballot is `waiting`.}
+        counts:
+          description: Only for staff. `tickets` are those that the confirmed entries ask for.
+          type: object
+          additionalProperties: false
+          required: [confirmed, unconfirmed, tickets]
+          properties:
+            confirmed: {$ref: "#/components/schemas/Count"}
+            unconfirmed: {$ref: "#/components/schemas/Count"}
+            tickets: {$ref: "#/components/schemas/Count"}
+
+    BallotEntry:
+      type: object
+      additionalProperties: false
+      required: [id, state, quantity, choices, email, line, rank]
+      properties:
+        id: {type: string, format: uuid}
+        state:
+          description: |
+            `leftOut` means that the address was not confirmed by the close. The states after it say
+            what the draw has made of the entry.
+          enum: [unconfirmed, entered, leftOut, drawing, offered, bought, lapsed, declined, waiting, left, ended]
+        quantity: {type: integer}
+        choices: {type: array, items: {type: string}}
+        email: {type: string}
+        line: {type: [string, "null"], description: "As the list has it, or will. Null unless confirmed."}
+        rank: {type: [integer, "null"], description: "Its place in the drawn order, from 1."}
+        position: {type: [integer, "null"], description: Its place on the waiting list.}
+        offer: {oneOf: [$ref: "#/components/schemas/Order", type: "null"]}
+
     Tour:
       description: What anyone may know of a tour. `TourSettings` explains the fields.
       type: object
@@ -8021,6 +8410,7 @@ components:
         saleClosesAt: {$ref: "#/components/schemas/TimeOrNull"}
         maxPerCustomer: {type: integer, minimum: 1}
         guests: {type: boolean}
+        ballot: {$ref: "#/components/schemas/BallotSummary"}
         queue: {$ref: "#/components/schemas/Event/properties/queue"}
         priceRange: {$ref: "#/components/schemas/Event/properties/priceRange"}
         currency: {type: [string, "null"], description: Null only while it is being deleted.}
@@ -8434,7 +8824,7 @@ components:
             required: [code, detail]
             properties:
               code:
-                enum: [draw_stuck, change_stuck, cancelled_but_valid,
+                enum: [draw_stuck, change_stuck, cancelled_but_valid, ballot_refused, ballot_list_wrong,
                        place_sold_twice, place_and_ticket_disagree, ticket_for_another_place,
                        pool_oversold, pool_miscounted, code_overused, return_wrong,
                        hold_lost,

@@ -99,6 +99,13 @@ const struct setting settings_table[] = {
      "the sender, such as Box Office <tickets@example.com>; required with ONSALE_SMTP_URL",
      .fallback = ""},
 
+    /* Ballots */
+    {"ONSALE_BEACON_RELAYS",
+     "from 2 to 8 of drand's relays, between commas, for a ballot's round; with none, the operator "
+     "types its value in",
+     .fallback = "https://api.drand.sh,https://api2.drand.sh,https://api3.drand.sh,"
+                 "https://drand.cloudflare.com"},
+
     /* Keys */
     {"ONSALE_SECRET_KEY",
      "the key, of 32 random bytes or more, that seals queue ids and access tokens", .secret = true,

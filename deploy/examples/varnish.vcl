@@ -11,12 +11,12 @@ sub vcl_recv {
     if (req.method != "GET" && req.method != "HEAD") {
         return (pass);
     }
-    if (req.url ~ "^/((events|tours|sites)/[^/?]+/(board|draw)|(tours|sites)/[^/?]+)(\?|$)" ||
+    if (req.url ~ "^/((events|tours|sites)/[^/?]+/(board|draw|ballot)|(tours|sites)/[^/?]+)(\?|$)" ||
         req.url ~ "^/(ticket-keys|index\.html|brand\.json|offline-worker\.js)?(\?|$)" ||
         req.url ~ "^/(assets|brand)/") {
         # These take no query, so a tracking parameter must not make a new copy.
         set req.url = regsub(req.url, "\?.*", "");
-    } elsif (req.url !~
+    } elsif (req.url !~ "^/(events|tours)/[^/?]+/ballot/entries\.txt(\?|$)" && req.url !~
         "^/events(/[^/?]+(/(availability(/seats)?|seats|map|picture|slots|calendar|prices))?)?(\?|$)") {
         return (pass);
     }

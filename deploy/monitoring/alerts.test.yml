@@ -369,6 +369,20 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: onsale_ballots_stuck
+        values: 0 1x10
+    alert_rule_test:
+      - {alertname: OnsaleBallotStuck, eval_time: 4m, exp_alerts: []}
+      - alertname: OnsaleBallotStuck
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations:
+              summary: A ballot cannot get to its draw.
+              runbook: docs/operating/runbook.md#onsaleballotstuck
+
+  - interval: 1m
+    input_series:
       - series: onsale_reversals_flagged
         values: 0 1x40
     alert_rule_test:

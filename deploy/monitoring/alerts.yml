@@ -189,6 +189,14 @@ groups:
           summary: Money was taken back, and no void ticket answers for it.
           runbook: docs/operating/runbook.md#onsalereversalsflagged
 
+      - alert: OnsaleBallotStuck
+        expr: max(onsale_ballots_stuck) > 0
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: A ballot cannot get to its draw.
+          runbook: docs/operating/runbook.md#onsaleballotstuck
+
       - alert: OnsaleAuditProblems
         expr: max by (event) (onsale_audit_problems) > 0
         labels: {severity: page}

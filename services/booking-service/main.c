@@ -10,6 +10,7 @@
 #include "common/tokens/pass.h"
 #include "common/tokens/webhook.h"
 #include "services/booking-service/actions/actions.h"
+#include "services/booking-service/ballots/ballots.h"
 #include "services/booking-service/ballots/draw.h"
 #include "services/booking-service/changes/changes.h"
 #include "services/booking-service/db/db.h"
@@ -53,6 +54,17 @@
      .max_body_size = MAX_CODE_LIST_SIZE},                                                         \
     {"POST", path "/{id}/codes/end", admin_end_codes, &manager_guard, .argument = &(kind),         \
      .max_body_size = MAX_CODE_LIST_SIZE}
+#define BALLOT_ROUTES(path, kind, display)                                                         \
+    {"GET", path "/{id}/ballot", DISPLAY(display)},                                                \
+    {"GET", path "/{id}/ballot/entries.txt", ballot_send_list, .argument = (kind)},                \
+    {"PUT", path "/{id}/ballot/entry", ballot_put_entry, .argument = (kind)},                      \
+    {"GET", path "/{id}/ballot/entry", ballot_show_entry, .argument = (kind), .quiet = true},      \
+    {"DELETE", path "/{id}/ballot/entry", ballot_withdraw_entry, .argument = (kind)}
+#define ADMIN_BALLOT_ROUTES(path, kind)                                                            \
+    {"GET", path "/{id}/ballot", admin_show_ballot, &viewer_guard, (kind), .quiet = true},         \
+    {"PUT", path "/{id}/ballot", admin_put_ballot, &manager_guard, .argument = (kind)},            \
+    {"DELETE", path "/{id}/ballot", admin_remove_ballot, &manager_guard, .argument = (kind)},      \
+    {"PUT", path "/{id}/ballot/value", admin_type_ballot_value, &manager_guard, .argument = (kind)}
 /* clang-format on */
 
 /* It is searched from the top, so the subjects that a sale calls most come first. */
@@ -172,6 +184,12 @@ static struct route routes[] = {
     {"POST", "/admin/orders/{id}/transfers/{transferId}/withdraw", admin_manage_transfer,
      &box_office_guard, .argument = "withdraw"},
 
+    /* ballots/ */
+    BALLOT_ROUTES("/events", "event", event_ballot),
+    BALLOT_ROUTES("/tours", "tour", tour_ballot),
+    ADMIN_BALLOT_ROUTES("/admin/events", "event"),
+    ADMIN_BALLOT_ROUTES("/admin/tours", "tour"),
+
     /* door/ */
     {"POST", "/events/{id}/checkins", check_in, .guard = &door_guard},
     {"POST", "/events/{id}/checkins/offline", door_take_offline_scans, .guard = &door_guard,
@@ -235,11 +253,14 @@ static struct route routes[] = {
 };
 
 static struct setting *const settings[] = {
-    POSTGRES_SETTINGS,     &sale_connections_setting, &audit_period_setting,
-    REDIS_SETTINGS,        &admin_key_setting,        &scanner_key_setting,
-    &jwt_secret_setting,   &jwt_audience_setting,     ADDRESS_SETTINGS,
-    &secret_key_setting,   &webhook_secret_setting,   &public_url_setting,
-    &cors_origins_setting, CHECKOUT_SETTINGS,         NULL,
+    POSTGRES_SETTINGS,       &sale_connections_setting,
+    &audit_period_setting,   REDIS_SETTINGS,
+    &admin_key_setting,      &scanner_key_setting,
+    &jwt_secret_setting,     &jwt_audience_setting,
+    ADDRESS_SETTINGS,        &secret_key_setting,
+    &webhook_secret_setting, &public_url_setting,
+    &cors_origins_setting,   CHECKOUT_SETTINGS,
+    &beacon_relays_setting,  NULL,
 };
 
 static void start(void)
@@ -266,6 +287,8 @@ static void start(void)
     reminders_start();
     confirmations_start();
     changes_start();
+    ballot_lists_start();
+    beacon_start();
     returns_start();
     offers_start();
     draws_start();

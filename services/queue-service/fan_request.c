@@ -7,6 +7,7 @@
 #include "common/redis/keys.h"
 
 static const struct problem problem_no_queue = {409, "no_queue"};
+static const struct problem problem_ballot_pending = {409, "ballot_pending"};
 static const struct problem problem_other_line = {409, "other_line"};
 static const struct problem problem_unknown_queue_id = {404, "unknown_queue_id"};
 static const struct problem problem_wrong_event = {404, "wrong_event"};
@@ -61,6 +62,9 @@ static void on_snapshot(void *context, enum cache_answer answer, const void *val
                            arena_format(request->arena, "\"%s\"", line->other_line),
                            "Another line serves in place of this one. Join at %s/queue.",
                            line->other_line);
+    } else if (line->awaits_ballot) {
+        reply_problem(request, &problem_ballot_pending,
+                      "These tickets are given out by a ballot, so there is no line. Enter that.");
     } else if (!line->enabled) {
         reply_problem(request, &problem_no_queue,
                       "This sale has no waiting room. Take a hold directly, with the JWT.");

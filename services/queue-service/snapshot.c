@@ -71,6 +71,7 @@ static struct snapshot *snapshot_new(const char *text, size_t tail_size, int64_t
                          strlen(text), line->seed);
     }
     line->enabled = json_is_true(json_object_get(settings, "enabled"));
+    line->awaits_ballot = json_is_true(json_object_get(settings, "awaitsBallot"));
     snprintf(line->other_line, sizeof line->other_line, "%s", other_line ? other_line : "");
     line->lottery = json_is_true(json_object_get(settings, "lottery"));
     line->paused = json_is_true(json_object_get(settings, "paused"));

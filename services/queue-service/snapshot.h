@@ -17,6 +17,7 @@ struct snapshot {
     const char *settings;     /* as JSON, for what only their owner's routes read */
     uint64_t settings_digest; /* differs when any of them does */
     bool enabled;
+    bool awaits_ballot;
     char other_line[64]; /* the path of the line that serves in its place, or empty */
     bool lottery;
     bool paused;

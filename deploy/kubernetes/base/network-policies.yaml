@@ -143,7 +143,8 @@ spec:
   egress:
     - ports: [{port: 465}, {port: 587}]
 ---
-# A policy cannot name a host, so this is HTTPS to any public address.
+# A policy cannot name a host, so this is HTTPS to any public address. It is for Stripe, and for the
+# relays of a ballot's beacon.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -35,6 +35,7 @@ def _first_settings() -> dict[str, str]:
         "ONSALE_SCANNER_KEY": secrets.token_hex(32),
         "ONSALE_SECRET_KEY": secrets.token_hex(32),
         "ONSALE_WEBHOOK_SECRET": "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode(),
+        "ONSALE_BEACON_RELAYS": "none",  # no test or trial calls a stranger's server
         "ONSALE_KAFKA_REPLICAS": "1",
         "ONSALE_PAYMENT_PROVIDER": "demo",
         "ONSALE_TEST_PAYMENTS": "true",

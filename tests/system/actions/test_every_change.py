@@ -9,6 +9,7 @@ import re
 import pytest
 
 from harness import unique, wait_until
+from harness.ballots import ROUNDS, Ballot, window
 from harness.contract import project_contract
 from harness.parked import park, parked_with
 from harness.pictures import png
@@ -186,6 +187,19 @@ def walk_the_bars(walk, sale, admin):
     walk("customer.unbar", "DELETE /admin/bars/{id}", bar["id"])
 
 
+def walk_the_ballots(walk, stack, new_sale, new_tour):
+    lines = {"events": new_sale(seats=1), "tours": new_tour(nights=1, seats=1)}
+    for kind, line in lines.items():
+        walk("ballot.set", f"PUT /admin/{kind}/{{id}}/ballot", line.id, json=window())
+        walk("ballot.remove", f"DELETE /admin/{kind}/{{id}}/ballot", line.id)
+    ballots = {kind: Ballot(stack, line) for kind, line in lines.items()}
+    for kind, ballot in ballots.items():
+        ballot.close()
+        ballot.reach_round()
+        route, value = f"PUT /admin/{kind}/{{id}}/ballot/value", ROUNDS[1000]["randomness"]
+        walk("ballot.value", route, ballot.line.id, json={"value": value})
+
+
 def walk_the_door(walk, sale):
     order = sale.signed(sale.buy(sale.buyer(), "A-10"))
     route, ids = "POST /events/{id}/tickets/{ticketId}", (sale.id, order["tickets"][0]["ticketId"])
@@ -220,13 +234,16 @@ def unlabelled(values, catalogue, path=""):
             yield from unlabelled(value, catalogue, below)
 
 
-def test_every_change_is_recorded_once_with_the_change_and_has_words(walk, new_sale, admin, kafka):
+def test_every_change_is_recorded_once_with_the_change_and_has_words(
+    walk, stack, new_tour, new_sale, admin, kafka
+):
     sale = new_sale(queue=NO_QUEUE)
     walk_the_lines(walk, new_sale)
     walk_the_stock(walk, new_sale)
     walk_the_orders(walk, sale, admin)
     walk_the_door(walk, sale)
     walk_the_bars(walk, sale, admin)
+    walk_the_ballots(walk, stack, new_sale, new_tour)
     walk_the_staff(walk)
     item, mark = park(admin, kafka, orderId=NO_SUCH_ORDER)
     walk("parked.replay", "POST /admin/parked/{id}/replay", item["id"])

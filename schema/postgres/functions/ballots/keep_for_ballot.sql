@@ -4,6 +4,6 @@ CREATE OR REPLACE FUNCTION keep_for_ballot(p_line_key integer, p_is_kept boolean
 RETURNS void
 LANGUAGE sql AS $$
     UPDATE lines
-    SET awaits_ballot = p_is_kept, stock_version = stock_version + 1
+    SET awaits_ballot = p_is_kept, version = version + 1
     WHERE p_line_key IN (key, tour_key) AND awaits_ballot <> p_is_kept
 $$;

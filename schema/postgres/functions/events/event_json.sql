@@ -16,6 +16,7 @@ LANGUAGE sql STABLE AS $$
         'startsAt', event.settings -> 'startsAt',
         'endsAt', event.settings -> 'endsAt',
         'postponed', postponement_json(event),
+        'ballot', ballot_summary(coalesce(tour.key, event.key)),
         'tour', tour.id,
         'saleOpensAt', line -> 'saleOpensAt',
         'cancelled', cancellation_json(event.cancelled_by),

@@ -2,7 +2,7 @@
 -- event's rows, or drops it. `p_may_begin` is the kind that the caller means: event, tour, site,
 -- rehearsal, or null for any that is being deleted already.
 --
--- outcome: deleted; not_found; kept (its time has not come); not_a_rehearsal; one of
+-- outcome: deleted; not_found; kept (its time has not come); not_a_rehearsal; has_entries; one of
 -- deletion_obstacle()'s or set_nights()'s; or, to ask for another call, begun, working, settling
 -- (after a pause) or erase_line (once its keys are out of Redis, with `p_line_is_erased`).
 CREATE OR REPLACE FUNCTION delete_line(p_id text, p_may_begin text, p_line_is_erased boolean)
@@ -22,6 +22,10 @@ BEGIN
     IF NOT FOUND OR p_may_begin NOT IN (line.kind, 'rehearsal') THEN
         PERFORM wait_for_standby();
         RETURN 'not_found';
+    ELSIF p_may_begin = line.kind AND NOT line.is_deleting AND EXISTS (
+            SELECT FROM ballots JOIN ballot_entries ON ballot_key = ballots.key AND is_confirmed
+            WHERE line_key = line.key AND (state NOT IN ('drawn', 'cancelled') OR mailing IS NOT NULL)) THEN
+        RETURN 'has_entries';
     ELSIF line.kind = 'event' THEN
         outcome := delete_event(p_id, p_may_begin);
     ELSIF p_may_begin = 'rehearsal' THEN
@@ -47,6 +51,8 @@ BEGIN
     SELECT * INTO line FROM lines WHERE id = p_id; -- as it is now that we have its lock
     IF least(line.closes_at, line.hidden_since) + settling > clock_timestamp() THEN
         RETURN 'settling';
+    ELSIF clear_ballot(line.key) THEN
+        RETURN 'working';
     ELSIF NOT p_line_is_erased THEN
         RETURN 'erase_line';
     END IF;

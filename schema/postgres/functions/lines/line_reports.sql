@@ -19,6 +19,7 @@ LANGUAGE sql AS $$
                || CASE WHEN tour.key IS NULL THEN '{}'
                        ELSE jsonb_build_object('enabled', false, 'otherLine', '/tours/' || tour.id)
                   END
+               || CASE WHEN e.awaits_ballot THEN jsonb '{"enabled": false, "awaitsBallot": true}' ELSE '{}' END
                -- A closed line's settings are all that Redis keeps of it.
                || CASE WHEN closed THEN jsonb_build_object('epoch', e.epoch) ELSE '{}' END,
            e.line_settings -> 'codes',

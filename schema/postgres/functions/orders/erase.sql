@@ -32,6 +32,7 @@ DECLARE
         SELECT r FROM requests r
         WHERE customer_id = p_customer_id
            OR mailbox = ANY (ARRAY(SELECT mailbox_of(unnest(spellings)))) AND lower(email) = ANY (spellings));
+    entries ballot_entries[];
     buyers bigint[];
     forgotten bigint[]; -- the buyers who lose their id
     order_ids uuid[];
@@ -76,6 +77,8 @@ BEGIN
         SELECT u FROM customers c
         JOIN lane_code_uses u ON (u.customer_id, u.is_guest) = (c.id, c.is_guest)
         WHERE c.key = ANY (forgotten));
+    entries := entries_to_erase(
+        p_customer_id || ARRAY(SELECT id FROM customers WHERE key = ANY (forgotten)), spellings);
     order_ids := ARRAY(
         SELECT id FROM orders
         WHERE customer_key = ANY (buyers)
@@ -121,6 +124,8 @@ BEGIN
                             UNION
                             SELECT customer_id, is_guest FROM unnest(listed)
                             UNION
+                            SELECT customer_id, is_guest FROM unnest(entries)
+                            UNION
                             SELECT customer_id, is_guest FROM unnest(uses)) people),
         'orders', (SELECT count(*)
                    FROM (SELECT unnest(order_ids) UNION SELECT order_id FROM unnest(received)) o),
@@ -136,6 +141,7 @@ BEGIN
         RETURN;
     END IF;
 
+    PERFORM erase_entries(entries);
     PERFORM forget_reminders(spellings || ARRAY(SELECT lower(email) FROM orders
                                                 WHERE id = ANY (order_ids)));
     PERFORM erase_requests(listed, p_customer_id, spellings);
@@ -148,13 +154,14 @@ BEGIN
                           body::jsonb - 'dryRun' - 'keptCustomerIds'
                               || jsonb_build_object('waiveLimit', p_waive_limit))
     WHERE forgotten <> '{}' OR order_ids <> '{}' OR uses <> '{}' OR received <> '{}' OR listed <> '{}'
+       OR entries <> '{}'
        OR EXISTS (SELECT FROM bars WHERE subject = ANY (subjects))
        OR EXISTS (SELECT FROM actions
                   WHERE ARRAY[lower(before ->> 'email'), lower(after ->> 'email')] && spellings);
     PERFORM erase_bars(subjects);
     PERFORM erase_from_actions(order_ids, spellings, p_customer_id || ARRAY(
         SELECT id FROM customers WHERE key = ANY (forgotten)));
-    IF forgotten = '{}' AND order_ids = '{}' AND uses = '{}' AND received = '{}' AND listed = '{}' THEN
+    IF entries = '{}' AND forgotten = '{}' AND order_ids = '{}' AND uses = '{}' AND received = '{}' AND listed = '{}' THEN
         RETURN;
     END IF;
     PERFORM erase_friend(ARRAY(SELECT id FROM unnest(received)), p_request_id);

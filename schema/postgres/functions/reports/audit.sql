@@ -20,6 +20,8 @@ AS $$
                    UNION ALL
                    SELECT * FROM change_problems(events.key)
                    UNION ALL
+                   SELECT * FROM ballot_problems(events)
+                   UNION ALL
                    SELECT * FROM offer_problems(events)
                    UNION ALL
                    SELECT * FROM return_problems(events.key)

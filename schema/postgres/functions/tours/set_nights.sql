@@ -25,7 +25,9 @@ BEGIN
                    OR NOT (id = ANY (moving) OR tour_key IS NOT DISTINCT FROM p_tour_key)
               THEN 'unknown_night'
               WHEN tour_key <> p_tour_key THEN 'night_of_other_tour'
-              WHEN id = ANY (moving) AND line_is_touched(night) THEN 'night_in_use'
+              WHEN id = ANY (moving)
+                   AND (line_is_touched(night) OR EXISTS (SELECT FROM ballots WHERE line_key = night.key))
+              THEN 'night_in_use'
               WHEN id = ANY (p_ids) AND currency <> (SELECT currency FROM events WHERE id = p_ids[1])
               THEN 'mixed_currencies'
           END AS fault
@@ -38,6 +40,7 @@ BEGIN
 
     UPDATE events
     SET tour_key = CASE WHEN id = ANY (p_ids) THEN p_tour_key END,
+        awaits_ballot = id = ANY (p_ids) AND (SELECT awaits_ballot FROM tours WHERE key = p_tour_key),
         version = version + 1
     WHERE id = ANY (moving) AND refusal IS NULL;
     PERFORM record_action(CASE WHEN night = ANY (p_ids) THEN 'event.joinTour' ELSE 'event.leaveTour' END,

@@ -13,6 +13,7 @@ LANGUAGE sql STABLE AS $$
         SELECT night FROM nights ORDER BY is_public DESC, place LIMIT 1
     )
     SELECT line_json(tour) || jsonb_build_object(
+        'ballot', ballot_summary(tour.key),
         'maxPerCustomer', tour.max_per_customer,
         'currency', (SELECT night -> 'currency' FROM first),
         'timeZone', (SELECT night -> 'timeZone' FROM first),

@@ -12,8 +12,8 @@
 #include "common/core/log.h"
 #include "common/core/metrics.h"
 #include "common/core/text.h"
+#include "common/http/transfer.h"
 #include "services/booking-service/payments/stripe/stripe.h"
-#include "services/booking-service/payments/stripe/transfer.h"
 
 #define API_VERSION "2026-08-26.dahlia"
 #define TIMEOUT_MS 10000

@@ -1,4 +1,4 @@
-#include "services/booking-service/payments/stripe/transfer.h"
+#include "common/http/transfer.h"
 
 #include <event2/event.h>
 #include <stdlib.h>
