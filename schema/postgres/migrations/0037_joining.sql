@@ -6,7 +6,7 @@ ALTER TABLE requests
     ADD COLUMN secret   text;                       -- in the mail's link; a ballot's rows have none
 
 CREATE INDEX requests_in_order ON requests (line_key, pool_key, place) WHERE state = 'waiting';
-CREATE INDEX requests_unconfirmed ON requests (changed_at) WHERE state = 'unconfirmed';
+CREATE INDEX requests_unconfirmed ON requests (created_at) WHERE state = 'unconfirmed';
 CREATE INDEX requests_of_customer ON requests (customer_id);
 CREATE INDEX requests_by_mailbox ON requests (mailbox);
 CREATE INDEX requests_by_secret ON requests USING hash (secret) WHERE secret IS NOT NULL;

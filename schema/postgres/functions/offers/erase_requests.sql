@@ -25,10 +25,14 @@ BEGIN
     WITH forgotten AS (
         UPDATE mails
         SET email = NULL, sender = NULL, status = CASE WHEN status = 'sent' THEN status ELSE 'dropped' END
-        WHERE email IS NOT NULL AND kind IN ('confirmation', 'waitlist_joined')
+        WHERE email IS NOT NULL AND kind IN ('confirmation', 'waitlist_joined', 'list_closed')
           AND address_digest(email) = ANY (ARRAY(SELECT address_digest(unnest(addresses))))
-          -- Another customer's link to the same address must still go.
-          AND NOT EXISTS (SELECT FROM confirmations WHERE id = about)
+          -- A stranger may have typed the address, and its owner's mails must still go.
+          AND CASE kind WHEN 'confirmation' THEN NOT EXISTS (SELECT FROM confirmations WHERE id = about)
+                        ELSE NOT EXISTS (SELECT FROM requests r
+                                         WHERE r.mailbox = mailbox_of(mails.email)
+                                           AND lower(r.email) = lower(mails.email)
+                                           AND r.line_key + 0 = mails.event_key) END
         RETURNING id
     )
     DELETE FROM parked WHERE mail_id IN (SELECT id FROM forgotten);

@@ -21,10 +21,11 @@ BEGIN
     DELETE FROM requests
     WHERE key = ANY (ARRAY(
         SELECT key FROM requests r
-        WHERE state = 'unconfirmed' AND changed_at < now() - interval '1 day'
-          -- A link that was mailed again lasts its own day.
-          AND NOT EXISTS (SELECT FROM confirmations c
-                          WHERE (c.mailbox, c.line_key, c.customer_id) = (r.mailbox, r.line_key, r.customer_id))
+        WHERE state = 'unconfirmed' AND created_at < now() - interval '1 day'
+          -- A link that was mailed again lasts longer, but nobody can keep a place that way for ever.
+          AND (created_at < now() - interval '2 days'
+               OR NOT EXISTS (SELECT FROM confirmations c
+                              WHERE (c.mailbox, c.line_key, c.customer_id) = (r.mailbox, r.line_key, r.customer_id)))
         LIMIT batch_size
         FOR UPDATE SKIP LOCKED));
     RETURN CASE WHEN FOUND OR expired <> '{}' THEN 100 ELSE 60000 END;
