@@ -91,6 +91,9 @@ def test_an_entry_is_checked_and_changed_and_counts_once(stack, admin, new_tour)
     changed = ballot.enter(fan, 4, two, one).expect(200)
     assert (changed["state"], changed["line"]) == ("entered", f"{first['id']}\t4\t{two}\t{one}")
     assert ballot.entry(fan) == changed
+    [mail] = Inbox(stack).to(f"{name}@example.com")
+    assert mail["Subject"] == "You are in the ballot: Summer Tour"
+    assert f"/?tour={tour.id}#ballot=" in body_of(mail)
 
     twins = [tour.buyer(email=f"{name}x+{n}@example.com") for n in range(6)]
     replies = race(ballot.enter, twins)
