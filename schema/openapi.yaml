@@ -5142,6 +5142,148 @@ paths:
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
 
+  /admin/events/{id}/waitlist:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    get:
+      tags: [Operating]
+      operationId: showWaitlist
+      summary: A waiting list's figures
+      description: A tour's list holds the entries of its ballot, and its returns are those of its nights.
+      security: [admin: []]
+      x-role: viewer
+      responses:
+        "200":
+          description: The figures.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [state, openedAt, offersFrom, openSlots, requests, ticketsWanted, ticketsOffered, tourParties, returns, demand]
+                properties:
+                  state:
+                    enum: ["off", ready, ballot, paused, open, closed]
+                    description: |
+                      `ready` waits for the first sell-out, and `ballot` for a draw. While it is
+                      `paused`, fans from the line can keep their order. `closed` follows the sale's end.
+                  openedAt: {type: [string, "null"], format: date-time, description: When it took over.}
+                  offersFrom: {type: [string, "null"], format: date-time, description: When the pause ends or ended.}
+                  openSlots: {type: integer, description: How many slots have a list.}
+                  requests:
+                    type: object
+                    description: How many parties are in each state.
+                    propertyNames: {$ref: "#/components/schemas/ListedState"}
+                    additionalProperties: {type: integer}
+                  ticketsWanted: {type: integer, description: By the parties that wait.}
+                  ticketsOffered: {type: integer, description: In open offers.}
+                  tourParties: {type: integer, description: "For a night, how many parties wait on its tour's list."}
+                  returns:
+                    type: object
+                    additionalProperties: false
+                    required: [open, sold]
+                    properties:
+                      open: {type: integer, description: Tickets that are handed back and not yet paid for.}
+                      sold: {type: integer}
+                  demand:
+                    type: array
+                    maxItems: 100
+                    description: The first choices of the first 10,000 parties that wait, the most wanted first.
+                    items:
+                      $ref: "#/components/schemas/ListedChoice"
+                      required: [parties, tickets]
+                      properties:
+                        parties: {type: integer}
+                        tickets: {type: integer}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/events/{id}/waitlist/requests:
+    parameters: [$ref: "#/components/parameters/EventId"]
+    get:
+      tags: [Operating]
+      operationId: listRequests
+      summary: List a waiting list's requests, in their order
+      security: [admin: []]
+      x-role: support
+      parameters:
+        - name: state
+          in: query
+          description: Without it, a search covers every state, and a plain list has those who wait.
+          schema: {$ref: "#/components/schemas/ListedState"}
+        - {name: q, in: query, description: "Part of an address, in any letter case.", schema: {type: string}}
+        - $ref: "#/components/parameters/Limit"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: A page of requests.
+          headers:
+            Cache-Control: {$ref: "#/components/headers/NoStore"}
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [requests, next]
+                properties:
+                  requests:
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [id, state, position, email, quantity, choices, maxPrice, accessible, orderId, orderReference, changedAt]
+                      properties:
+                        id: {type: string}
+                        state: {$ref: "#/components/schemas/ListedState"}
+                        position: {type: [integer, "null"], description: "Among those who wait for the event or the slot, from 1."}
+                        email: {type: [string, "null"]}
+                        quantity: {type: integer}
+                        choices: {type: array, items: {$ref: "#/components/schemas/ListedChoice"}}
+                        maxPrice: {type: [integer, "null"]}
+                        accessible: {type: boolean}
+                        orderId: {type: [string, "null"], description: Its offer.}
+                        orderReference: {type: [string, "null"]}
+                        changedAt: {$ref: "#/components/schemas/Time"}
+                  next: {$ref: "#/components/schemas/Next"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "422": {$ref: "#/components/responses/InvalidRequest"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/events/{id}/waitlist/requests/{requestId}:
+    parameters:
+      - $ref: "#/components/parameters/EventId"
+      - {name: requestId, in: path, required: true, schema: {type: string}}
+    delete:
+      tags: [Operating]
+      operationId: removeRequest
+      summary: Take a request off a waiting list
+      description: An offer that it has not paid for is cancelled, and goes to the next party.
+      security: [admin: []]
+      x-role: manager
+      responses:
+        "204": {description: "It is removed, or had left already."}
+        "409":
+          description: "`request_ended`: it has bought, or has ended in another way."
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Problem"}
+        "401": {$ref: "#/components/responses/Unauthorized"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/AnyRoute"}
+
+  /admin/tours/{id}/waitlist:
+    $ref: "#/paths/~1admin~1events~1%7Bid%7D~1waitlist"
+  /admin/tours/{id}/waitlist/requests:
+    $ref: "#/paths/~1admin~1events~1%7Bid%7D~1waitlist~1requests"
+  /admin/tours/{id}/waitlist/requests/{requestId}:
+    $ref: "#/paths/~1admin~1events~1%7Bid%7D~1waitlist~1requests~1%7BrequestId%7D"
+
   /admin/erasures:
     post:
       tags: [Operating]
@@ -6320,6 +6462,17 @@ components:
             properties: {code: {const: unavailable}}
 
   schemas:
+    ListedState:
+      description: A request's state, as staff see it. One that staff have removed has `left`.
+      enum: [unconfirmed, waiting, offered, bought, lapsed, declined, left, closed]
+    ListedChoice:
+      type: object
+      required: [eventId, eventName, section, slot]
+      properties:
+        eventId: {type: [string, "null"], description: Null if that night has been deleted.}
+        eventName: {type: [string, "null"]}
+        section: {type: [string, "null"]}
+        slot: {type: [string, "null"]}
     Role: {enum: [door, viewer, support, boxOffice, manager, owner]}
     MemberFields:
       type: object

@@ -1,4 +1,4 @@
-# The local stack: `make run`, `make up`, `make down`, `make status`.
+# The local stack: `make run`, `make up`, `make down`, `make status`, `make mail`.
 # See docs/guides/local-stack.md.
 
 RUN_DIR = .run
@@ -8,7 +8,7 @@ DEMO_ARGS =
 INSTALL_MISSING = deploy/local/install.sh
 STACKCTL = python3 -B deploy/local/stackctl --run-dir "$(RUN_DIR)" --bin-dir "$(BUILD)/bin"
 
-.PHONY: run up down status
+.PHONY: run up down status mail
 
 # `make run` can do without Java: the stack then falls back to a mock of Kafka, and says so.
 run:
@@ -29,3 +29,6 @@ endif
 
 down status:
 	@$(STACKCTL) $@ $(ONLY)
+
+mail:
+	@$(STACKCTL) mail

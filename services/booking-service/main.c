@@ -22,6 +22,7 @@
 #include "services/booking-service/offers/engine.h"
 #include "services/booking-service/offers/offers.h"
 #include "services/booking-service/offers/returns.h"
+#include "services/booking-service/offers/staff.h"
 #include "services/booking-service/office/office.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/payments/payments.h"
@@ -225,6 +226,18 @@ static struct route routes[] = {
      .argument = &cancellation},
     {"GET", "/admin/events/{id}/changes", ADMIN_DOCUMENT(event_changes), .guard = &viewer_guard,
      .quiet = true},
+
+    /* offers/staff.c */
+    {"GET", "/admin/events/{id}/waitlist", ADMIN_DOCUMENT(event_waitlist), .guard = &viewer_guard},
+    {"GET", "/admin/tours/{id}/waitlist", ADMIN_DOCUMENT(tour_waitlist), .guard = &viewer_guard},
+    {"GET", "/admin/events/{id}/waitlist/requests", ADMIN_DOCUMENT(event_requests),
+     .guard = &support_guard},
+    {"GET", "/admin/tours/{id}/waitlist/requests", ADMIN_DOCUMENT(tour_requests),
+     .guard = &support_guard},
+    {"DELETE", "/admin/events/{id}/waitlist/requests/{requestId}", admin_remove_request,
+     .guard = &manager_guard},
+    {"DELETE", "/admin/tours/{id}/waitlist/requests/{requestId}", admin_remove_request,
+     .guard = &manager_guard},
 
     /* reports/ */
     {"GET", "/admin/events/{id}/audit", admin_show_audit, .guard = &viewer_guard},

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from urllib.parse import quote
 
-from . import aquarium, concert, site, tour
+from . import aquarium, club, concert, mails, site, tour
 from .errors import StackError
 from .examples import Operator
 from .files import CHECKOUT
@@ -36,6 +36,12 @@ onsale is running. Open
     An aquarium, which sells timed entry
     {url}/?event={aquarium}
 
+    A sold-out show. Join its waiting list for two; `make mail` shows the mail to confirm
+    {url}/?event={club}
+
+    An order for that show. Hand its tickets back, and `make mail` soon shows your offer
+    {url}{club_order}
+
     A small shop behind a waiting room, with room for one (open it in two browsers)
     {shop}/
 
@@ -60,6 +66,8 @@ def main() -> int:
             stack.down(options.names or NAMES)
         elif options.command == "status":
             return _status(stack, options.names or NAMES)
+        elif options.command == "mail":
+            _say(mails.latest(stack.folder.path / "mail"))
         else:
             _demo(stack, shlex.split(options.options))
     except (StackError, OSError) as error:
@@ -82,6 +90,7 @@ def _parse_arguments() -> argparse.Namespace:
     ):
         command = commands.add_parser(name, help=summary)
         command.add_argument("names", nargs="*", type=_server_name, help="all, unless named")
+    commands.add_parser("mail", help="print the newest mails")
     demo = commands.add_parser("demo", help="start everything, sell a hall, open an aquarium")
     demo.add_argument("--options", default="", help="passed on to `onsalectl demo`")
     return parser.parse_args()
@@ -119,6 +128,7 @@ def _demo(stack: Stack, options: list[str]) -> None:
     operator = Operator(onsalectl, environment)
     aquarium.set_up(operator)
     tour.set_up(operator)
+    club.set_up(operator)
     stack.open_shop()
     site.set_up(operator, stack.shop_proxy.url)
     concert.set_up(operator)
@@ -128,6 +138,8 @@ def _demo(stack: Stack, options: list[str]) -> None:
         WHERE_TO_CLICK.format(
             url=folder.settings["ONSALE_URL"],
             aquarium=aquarium.EVENT,
+            club=club.EVENT,
+            club_order=club.order_path(operator),
             concert=concert.EVENT,
             tour=tour.TOUR,
             shop=stack.shop_proxy.url,

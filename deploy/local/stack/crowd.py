@@ -5,21 +5,19 @@ The fans wait by the board, as a page does, and share one copy of it.
 """
 
 import hmac
-import json
 import math
 import os
 import random
 import secrets
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPException
 from typing import Any
-from urllib.parse import urlsplit
 
-from .signing import customer_jwt, notice_headers
+from .examples import Fans
 
 LIFETIME_SECONDS = 3600
 WAITING = 120
@@ -79,6 +77,7 @@ def _is_fresh(board: dict[str, Any], epoch: int) -> bool:
 
 class Crowd:
     def __init__(self, event: str) -> None:
+        self._fans = Fans(os.environ)
         self._path = f"/events/{event}"
         self._board: dict[str, Any] = {}
         self._read_at = 0.0
@@ -89,8 +88,7 @@ class Crowd:
         self._read_board()
         for _ in range(WAITING - len(self._waiting)):
             customer = f"crowd-{secrets.token_hex(8)}"
-            jwt = customer_jwt(os.environ["ONSALE_JWT_SECRET"], customer)
-            status = _call("POST", f"{self._path}/queue", {"Authorization": f"Bearer {jwt}"})
+            status = self._fans.call("POST", f"{self._path}/queue", self._fans.signed_in(customer))
             if "pollAfterSeconds" not in status:
                 break
             fan = self._waiting[status["queueId"]] = Fan(customer, status)
@@ -107,14 +105,14 @@ class Crowd:
         if time.monotonic() < self._read_at:
             return
         self._read_at = time.monotonic() + READ_SECONDS
-        board = _call("GET", f"{self._path}/board")
+        board = self._fans.call("GET", f"{self._path}/board")
         if "serverTime" not in board:
             return
         if not self._board or _time(board["serverTime"]) >= _time(self._board["serverTime"]):
             self._board = board
 
     def _poll(self, queue_id: str) -> None:
-        status = _call("GET", f"{self._path}/queue/{queue_id}")
+        status = self._fans.call("GET", f"{self._path}/queue/{queue_id}")
         fan = self._waiting.pop(queue_id)
         if "pollAfterSeconds" in status:
             fan.take(status, self._board, time.monotonic())
@@ -125,29 +123,13 @@ class Crowd:
 
     def _take_turn(self, queue_id: str, token: str) -> None:
         if random.random() < SHARE_WHO_BUY:
-            sections = _call("GET", f"{self._path}/availability").get("sections") or [{}]
+            sections = self._fans.call("GET", f"{self._path}/availability").get("sections") or [{}]
             wish = {"quantity": random.randint(1, 4)}
             wish["section"] = random.choice(sections).get("section")
-            order = _call("POST", f"{self._path}/holds", {"X-Queue-Token": token}, json.dumps(wish))
+            order = self._fans.call("POST", f"{self._path}/holds", {"X-Queue-Token": token}, wish)
             if "orderId" in order:
-                _pay(order)
-        _call("DELETE", f"{self._path}/queue/{queue_id}")
-
-
-def _pay(order: dict[str, Any]) -> None:
-    payment = f"crowd-{order['orderId']}"
-    notice = {"orderId": order["orderId"], "paymentId": payment, "amount": order["total"]}
-    body = json.dumps(notice | {"currency": order["currency"]})
-    headers = notice_headers(os.environ["ONSALE_WEBHOOK_SECRET"], payment, body)
-    _call("POST", f"/orders/{order['orderId']}/confirm", headers, body)
-
-
-def _call(
-    method: str, path: str, headers: dict[str, str] | None = None, body: str | None = None
-) -> dict[str, Any]:
-    with closing(HTTPConnection(urlsplit(os.environ["ONSALE_URL"]).netloc, timeout=10)) as edge:
-        edge.request(method, path, body, headers or {})
-        return dict(json.loads(edge.getresponse().read() or "{}"))
+                self._fans.pay(order)
+        self._fans.call("DELETE", f"{self._path}/queue/{queue_id}")
 
 
 def main() -> None:

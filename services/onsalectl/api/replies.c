@@ -27,8 +27,8 @@ static const char *zone_of_event(const char *event_id)
     zones = zones ? zones : json_object();
     if (!json_object_get(zones, event_id)) {
         struct arena *arena = arena_create();
-        struct admin_call get = {"GET", event_id, .is_public = !admin_key_setting.text,
-                                 .fault = &(struct fault){0}};
+        struct admin_call get = {"GET", event_id, .of_any_kind = admin_key_setting.text,
+                                 .is_public = !admin_key_setting.text, .fault = &(struct fault){0}};
         bool is_known = admin_send(arena, &get) == EXIT_DONE;
 
         json_object_set_new(zones, event_id,
@@ -111,6 +111,14 @@ enum exit_code currency_fetch(struct arena *arena, const char *event_id, struct 
     return EXIT_DONE;
 }
 
+/* The member of the reply that holds a route's list. */
+static const char *list_member(const char *route)
+{
+    const char *slash = strrchr(route, '/');
+
+    return slash ? slash + 1 : route;
+}
+
 enum exit_code listing_read(struct arena *arena, const char *event_id, const char *name,
                             json_t *query, void (*take)(void *context, const json_t *item),
                             void *context)
@@ -125,7 +133,7 @@ enum exit_code listing_read(struct arena *arena, const char *event_id, const cha
                                   .of_any_kind = event_id};
 
         code = admin_send(page, &call);
-        const json_t *items = json_object_get(call.reply, name);
+        const json_t *items = json_object_get(call.reply, list_member(name));
         json_t *next = json_object_get(call.reply, "next");
 
         for (size_t i = 0; i < json_array_size(items); i++)
@@ -175,12 +183,19 @@ static void keep_item(void *context, const json_t *item)
     arena_destroy(scratch);
 }
 
+static bool has_prices(const struct column *column)
+{
+    while (column->heading && column->kind != CELL_PRICE && column->kind != CELL_PRICES)
+        column++;
+    return column->heading;
+}
+
 enum exit_code listing_show(struct arena *arena, const struct listing *listing,
                             const char *event_id)
 {
     json_t *query = listing->filters ? flags_json(arena, listing->filters) : NULL;
     struct currency currency = {.code = ""};
-    bool needs_currency = event_id && !output_is_json();
+    bool needs_currency = event_id && !output_is_json() && has_prices(listing->columns);
     enum exit_code code = needs_currency ? currency_fetch(arena, event_id, &currency) : EXIT_DONE;
 
     if (code != EXIT_DONE)
@@ -191,7 +206,7 @@ enum exit_code listing_show(struct arena *arena, const struct listing *listing,
     if ((code = listing_read(arena, event_id, listing->name, query, keep_item, &all)) != EXIT_DONE)
         return code;
     if (output_is_json())
-        printf("{\"%s\": [%s\n]}\n", listing->name,
+        printf("{\"%s\": [%s\n]}\n", list_member(listing->name),
                all.json_items->size ? all.json_items->data : "");
     else if (all.table.row_count)
         table_say(&all.table);

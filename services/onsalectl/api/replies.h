@@ -22,7 +22,7 @@ MUST_CHECK enum exit_code currency_fetch(struct arena *arena, const char *event_
                                          struct currency *currency);
 
 struct listing {
-    const char *name;           /* of the route and of the reply's list, such as seats */
+    const char *name;           /* of the route, whose last word names the reply's list */
     const struct flag *filters; /* optional: those with a `field` become the query */
     const struct column *columns;
     const char *when_empty; /* optional: what to say then */

@@ -21,6 +21,9 @@ extern const struct command block_command, unblock_command;
 extern const struct command codes_add_command, codes_list_command, codes_end_command;
 extern const struct command stats_command, trend_command, settlement_command, audit_command,
     export_command;
+extern const struct command waitlist_show_command, waitlist_list_command, waitlist_remove_command;
+extern const struct command ballot_set_command, ballot_show_command, ballot_value_command,
+    ballot_remove_command;
 extern const struct command transfer_resend_command, transfer_withdraw_command;
 extern const struct command order_find_command, order_refund_command, order_resend_command,
     order_move_command, order_rename_command, refunds_list_command, refunds_settle_command,

@@ -43,6 +43,12 @@ const VIEWS = {
   orders: { build: from("orders"), role: "support", suits: (it) => it.kind !== "site" },
   bars: { build: from("bars"), role: "support", suits: (it) => it.kind !== "site" },
   todo: { build: from("todo"), role: "support", suits: (it) => it.kind !== "site" },
+  waitlist: { build: from("waitlist"), role: "viewer", suits: (it) => it.kind !== "site" },
+  ballot: {
+    build: from("ballot"),
+    role: "viewer",
+    suits: (it) => it.kind !== "site" && !it.sells?.slots,
+  },
   entry: { build: from("entry"), role: "viewer", suits: isEvent },
   books: { build: from("books"), role: "viewer", suits: isEvent },
   codes: { build: from("codes"), role: "manager", suits: anyOwner },

@@ -2,24 +2,10 @@
 import { field, h, notice, patch, stack } from "../assets/core/dom.js";
 import { count, dateTime, local } from "../assets/core/format.js";
 import { may, withKey } from "./session.js";
-import { keepFresh, pane, panes, table } from "./widgets.js";
+import { keepFresh, pane, panes, table, tile } from "./widgets.js";
 import { entryOf, say, staffName, t } from "./words.js";
 
 /** @typedef {(at: string) => string} Clock */
-
-/**
- * @param {string} title
- * @param {number} figure
- * @param {string} caption
- */
-function tile(title, figure, caption) {
-  const parts = [
-    h("h3", {}, title),
-    h("strong", {}, count(figure)),
-    h("p", { class: "soft" }, caption),
-  ];
-  return h("section", { class: "card tile" }, ...parts);
-}
 
 /**
  * @param {any} scan

@@ -89,7 +89,8 @@ export function reporter(refresh) {
  * One page of a list of the API, kept fresh.
  * @param {AbortSignal} signal
  * @param {object} list
- * @param {string} list.name of its route under /admin
+ * @param {string} list.name of its route
+ * @param {string} [list.under] the path before that
  * @param {(row: Row, act: Act) => HTMLElement} list.draw
  * @param {string} list.empty
  * @param {(act: Act) => Child[]} [list.lead] above the rows, if there are any
@@ -97,14 +98,15 @@ export function reporter(refresh) {
  * @param {string[]} [list.trail] the `after` of each page up to the one on show; it is kept up
  * @param {number} [list.everyMs]
  */
-export function pagedList(signal, { name, draw, empty, lead, filters, trail = [], everyMs }) {
+export function pagedList(signal, list) {
+  const { name, under = "/admin", draw, empty, lead, filters, trail = [], everyMs } = list;
   const body = stack();
   const { outcome, act } = reporter(() => fresh.refresh());
 
   /** @returns {Promise<any>} */
   async function read() {
     const query = { ...filters, limit: String(PAGE_SIZE), after: trail.at(-1) ?? "" };
-    const page = await withKey(`/admin/${name}?${new URLSearchParams(query)}`);
+    const page = await withKey(`${under}/${name}?${new URLSearchParams(query)}`);
     // The last page may have been dealt with.
     return page[name].length === 0 && trail.pop() ? read() : page;
   }

@@ -1,6 +1,7 @@
 // The pieces that the console's views are made of.
 import { asProblem, pause, Problem } from "../assets/core/api.js";
 import { button, field, fill, form, h, notice, stack } from "../assets/core/dom.js";
+import { count } from "../assets/core/format.js";
 import { language } from "../assets/core/words.js";
 import { entryOf, say, t } from "./words.js";
 
@@ -280,6 +281,20 @@ export function select(options) {
 /** @param {...HTMLElement} fields */
 export function sideBySide(...fields) {
   return h("div", { class: "fields" }, ...fields);
+}
+
+/**
+ * @param {string} title
+ * @param {number} figure
+ * @param {string} caption
+ */
+export function tile(title, figure, caption) {
+  const parts = [
+    h("h3", {}, title),
+    h("strong", {}, count(figure)),
+    h("p", { class: "soft" }, caption),
+  ];
+  return h("section", { class: "card tile" }, ...parts);
 }
 
 /** @param {[term: string, figure: Child][]} figures */

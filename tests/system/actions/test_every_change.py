@@ -200,6 +200,18 @@ def walk_the_ballots(walk, stack, new_sale, new_tour):
         walk("ballot.value", route, ballot.line.id, json={"value": value})
 
 
+def walk_the_requests(walk, new_sale, new_tour, db):
+    for kind, line in ("events", new_sale(seats=1)), ("tours", new_tour(nights=1, seats=1)):
+        [request] = db.execute(
+            "INSERT INTO requests (line_key, customer_id, is_guest, email, quantity, choices, state)"
+            " SELECT key, id, false, id || '@example.com', 1, '{}', 'unconfirmed' FROM lines WHERE id = %s"
+            " RETURNING key",
+            [line.id],
+        ).fetchone()
+        route = f"DELETE /admin/{kind}/{{id}}/waitlist/requests/{{requestId}}"
+        walk("request.remove", route, line.id, request)
+
+
 def walk_the_door(walk, sale):
     order = sale.signed(sale.buy(sale.buyer(), "A-10"))
     route, ids = "POST /events/{id}/tickets/{ticketId}", (sale.id, order["tickets"][0]["ticketId"])
@@ -235,7 +247,7 @@ def unlabelled(values, catalogue, path=""):
 
 
 def test_every_change_is_recorded_once_with_the_change_and_has_words(
-    walk, stack, new_tour, new_sale, admin, kafka
+    walk, stack, new_tour, new_sale, db, admin, kafka
 ):
     sale = new_sale(queue=NO_QUEUE)
     walk_the_lines(walk, new_sale)
@@ -243,6 +255,7 @@ def test_every_change_is_recorded_once_with_the_change_and_has_words(
     walk_the_orders(walk, sale, admin)
     walk_the_door(walk, sale)
     walk_the_bars(walk, sale, admin)
+    walk_the_requests(walk, new_sale, new_tour, db)
     walk_the_ballots(walk, stack, new_sale, new_tour)
     walk_the_staff(walk)
     item, mark = park(admin, kafka, orderId=NO_SUCH_ORDER)
