@@ -51,5 +51,5 @@ class Applicant:
         """Follows a link, by default the latest, on another device or in the fan's own browser."""
         body = {"token": token or self.links("confirm")[-1]}
         return self._api.post(
-            "/confirmations", json=body, token=signed_in and self.buyer.jwt or None
+            "/confirmations", json=body, token=self.buyer.jwt if signed_in else None
         )
