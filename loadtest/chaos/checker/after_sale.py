@@ -13,8 +13,8 @@ from .verdict import Verdict
 
 
 def check(whole: Evidence, verdict: Verdict) -> None:
-    evidence = whole.after_sale()
-    history, rows = evidence.history, evidence.rows
+    evidence = whole.part("after")
+    history = evidence.history
     _count(evidence, verdict)
     payments.check_notices(evidence, verdict)
     stripe.check_charges(evidence, verdict)
@@ -31,6 +31,12 @@ def check(whole: Evidence, verdict: Verdict) -> None:
     for order_id, told in _times_told(evidence).items():
         if told > 1:
             verdict.broken(f"order {order_id} got {told} mails about its cancellation")
+    check_books(evidence, verdict)
+
+
+def check_books(evidence: Evidence, verdict: Verdict) -> None:
+    """Kafka, the settlements and the audits agree with the tickets."""
+    rows = evidence.rows
     for what, order_id, name in sorted(_in_kafka(evidence) - _in_rows(evidence).keys()):
         verdict.broken(f"Kafka has the {what} {name} of order {order_id}, which PostgreSQL lacks")
 
@@ -54,6 +60,10 @@ def outstanding(evidence: Evidence) -> Iterator[str]:
     for order_id, told in _times_told(evidence).items():
         if not told:
             yield f"order {order_id} got no mail about its cancellation"
+    yield from missing_from_kafka(evidence)
+
+
+def missing_from_kafka(evidence: Evidence) -> Iterator[str]:
     lost_until = delivery.kafka_lost_until(evidence)
     due = {news for news, at in _in_rows(evidence).items() if at > lost_until}
     for what, order_id, name in sorted(due - _in_kafka(evidence)):

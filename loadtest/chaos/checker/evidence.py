@@ -12,7 +12,9 @@ class Evidence:
     mails: list[Mail]
     rows: Rows  # read last, so that they are no older than any message, mail or payout
     stripe: StripeBooks = field(default_factory=StripeBooks)
-    after: "Evidence | None" = None  # the same for `history.after`
+    parts: dict[str, "Evidence"] = field(default_factory=dict)  # the same for `history.parts`
 
-    def after_sale(self) -> "Evidence":
-        return self.after or Evidence(History("", 0, [], []), [], [], Rows({}, {}, [], [], {}))
+    def part(self, name: str) -> "Evidence":
+        return self.parts.get(name) or Evidence(
+            History("", 0, [], []), [], [], Rows({}, {}, [], [], {})
+        )

@@ -4,7 +4,7 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -88,7 +88,8 @@ class History:
     began: float
     exchanges: list[Exchange]  # in the order sent
     faults: list[Fault]
-    after: "History | None" = None  # of the events where fans transfer, move and are cancelled on
+    # Judged apart: `after`, where fans transfer, move and are cancelled on, and `lists`.
+    parts: dict[str, "History"] = field(default_factory=dict)
 
     def of(self, *actions: str) -> list[Exchange]:
         return [each for each in self.exchanges if each.action in actions]
@@ -147,12 +148,12 @@ def read_history(path: Path) -> History:
         else:
             exchanges.append(Exchange(**{name: line[name] for name in line.keys() & known}))
     exchanges.sort(key=lambda each: each.sent)
-    began, parts = (
-        exchanges[0].sent,
-        grouped(exchanges, lambda e: e.event.startswith(sale["afterName"])),
-    )
-    after = History(sale["afterName"], began, parts[True], faults)
-    return History(sale["name"], began, parts[False], faults, after)
+    began, by_name = exchanges[0].sent, grouped(exchanges, lambda e: e.event.partition("-")[0])
+    parts = {
+        part: History(name, began, by_name[part], faults) for part, name in sale["parts"].items()
+    }
+    others = [each for each in exchanges if each.event.partition("-")[0] not in parts]
+    return History(sale["name"], began, others, faults, parts)
 
 
 def seconds(rfc3339: str) -> float:

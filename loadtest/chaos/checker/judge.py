@@ -19,10 +19,12 @@ from . import (
     guests,
     limit,
     losses,
+    offers,
     orders,
     payments,
     places,
     presale,
+    returns,
     stripe,
     turns,
 )
@@ -52,6 +54,8 @@ CHECKS: dict[int | str, tuple[str, Callable[[Evidence, Verdict], None]]] = {
     "stripe": ("Our books agree with Stripe's", stripe.check),
     "books": ("Prices, codes and the settlement add up", books.check),
     "after": ("Transfers, moves and cancellations add up", after_sale.check),
+    "offers": ("Nobody on a list is passed over or overcharged", offers.check),
+    "returns": ("A return is refunded once, and only if it sold", returns.check),
 }
 
 
@@ -70,14 +74,14 @@ def judge(name: int | str, evidence: Evidence) -> Verdict:
 def gather(site: Site, history_path: Path, patience: float = PATIENCE_SECONDS) -> Evidence:
     """Raises only if a store cannot be read when patience runs out."""
     history = read_history(history_path)
-    assert history.after
-    read_sale, read_after = _reader(site, history), _reader(site, history.after)
+    read_sale = _reader(site, history)
+    readers = {name: _reader(site, part) for name, part in history.parts.items()}
     deadline = time.monotonic() + patience
     while True:
         is_last_try = time.monotonic() >= deadline
         try:
             evidence = read_sale()
-            evidence.after = read_after()
+            evidence.parts = {name: read() for name, read in readers.items()}
         except (KafkaException, psycopg.OperationalError):
             if is_last_try:
                 raise
@@ -85,7 +89,9 @@ def gather(site: Site, history_path: Path, patience: float = PATIENCE_SECONDS) -
             awaited = itertools.chain(
                 delivery.outstanding(evidence),
                 stripe.outstanding(evidence),
-                after_sale.outstanding(evidence.after),
+                after_sale.outstanding(evidence.part("after")),
+                offers.outstanding(evidence.part("lists")),
+                returns.outstanding(evidence.part("lists")),
             )
             if is_last_try or not any(awaited):
                 return evidence

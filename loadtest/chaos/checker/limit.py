@@ -8,24 +8,35 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .evidence import Evidence
-from .history import Json, grouped
+from .history import History, Json, grouped
 from .spans import Span, claims_shown, overlaps, owners
 from .verdict import Verdict
+
+Spans = defaultdict[tuple[str, str, str], list[Span]]  # by event or tour, customer and source
 
 
 def check(evidence: Evidence, verdict: Verdict) -> None:
     history = evidence.history
-    tour_of, settings = history.tour_of, history.owners
-    spans: dict[tuple[str, str, str], list[Span]] = defaultdict(list)
+    check_rows(evidence, verdict)
+    verdict.count(_refusals_across_nights(evidence), "holds refused for another night's places")
+    tour_of, spans = history.tour_of, Spans(list)
+    for claim in claims_shown(history):
+        scope = tour_of.get(claim.event, claim.event)
+        spans[scope, claim.customer, "the answers"].append(claim.span)
+    _check_spans(spans, history, verdict)
+
+
+def check_rows(evidence: Evidence, verdict: Verdict) -> None:
+    tour_of, spans = evidence.history.tour_of, Spans(list)
     for order in evidence.rows.orders.values():
         scope = tour_of.get(order["event"]) or order["event"]
         spans[scope, order["customer"], "the rows"] += _spans_in_rows(order)
     verdict.count(len(spans), "customers with an order")
-    verdict.count(_refusals_across_nights(evidence), "holds refused for another night's places")
-    for claim in claims_shown(history):
-        scope = tour_of.get(claim.event, claim.event)
-        spans[scope, claim.customer, "the answers"].append(claim.span)
+    _check_spans(spans, evidence.history, verdict)
 
+
+def _check_spans(spans: Spans, history: History, verdict: Verdict) -> None:
+    settings = history.owners
     for (scope, customer, source), places in spans.items():
         limit = settings[scope]["maxPerCustomer"]
         for moment, running in overlaps(places):

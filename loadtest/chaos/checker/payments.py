@@ -7,7 +7,7 @@ from .history import Exchange, History, Json, grouped
 from .rows import Rows
 from .verdict import Verdict
 
-FOR_TICKETS = ("operator", "buyer", "exchanged", "event_cancelled")  # reasons for a refund
+FOR_TICKETS = ("operator", "buyer", "exchanged", "event_cancelled", "returned")  # refunds' reasons
 
 
 def check(evidence: Evidence, verdict: Verdict) -> None:

@@ -11,8 +11,9 @@ from .verdict import Verdict
 def check(evidence: Evidence, verdict: Verdict) -> None:
     _check_tickets(evidence.rows, verdict)
     _check_claims(evidence.history, verdict)
-    _check_tickets(evidence.after_sale().rows, verdict)
-    door.check(evidence.after_sale(), verdict)
+    for part in map(evidence.part, ("after", "lists")):
+        _check_tickets(part.rows, verdict)
+        door.check(part, verdict)
 
 
 def _check_tickets(rows: Rows, verdict: Verdict) -> None:

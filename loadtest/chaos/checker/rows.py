@@ -14,7 +14,8 @@ AT_ITS_EVENTS = "event_key IN (SELECT key FROM events WHERE id = ANY (%(events)s
 QUERIES = {
     "orders": f"""
         SELECT o.id::text, e.id AS event, status, total, o.currency, email, turn_number,
-               exchange_of::text,
+               exchange_of::text, idempotency_key,
+               starts_with(idempotency_key, 'offer:') AS is_offer,
                (SELECT id FROM customers WHERE key = customer_key) AS customer,
                date_part('epoch', o.created_at) AS created,
                date_part('epoch', expires_at) AS expires,

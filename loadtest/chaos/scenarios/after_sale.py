@@ -12,18 +12,17 @@ main sale take a ticket to keep its place and its code.
 import asyncio
 import itertools
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .api import Customer, with_key
-from .card_payments import pay_on_the_page
-from .generator import Answer, Json, Request
+from .api import with_key
+from .generator import Answer, Json
+from .holder import RACE_SECONDS, Holder, comes_in, is_refunded
 from .mailbox import Mailbox
 from .sale import MUSEUM_PRICING, Sale
-from .shopper import Shopper
 
 # An adult's price in each slot. Everyone starts in the first, and `last` has room for one party.
 PRICES = {"first": 2000, "same": 2000, "cheaper": 1300, "dearer": 3100, "last": 2000}
@@ -40,7 +39,6 @@ CANCELLED_IN_TURN = ("first", None, "dearer")  # None is the whole event
 WHY = "The roof is leaking."
 PAUSE_SECONDS = 1.5
 STALLED_SECONDS = 10  # then it is cancelled anyway, and the next one starts
-RACE_SECONDS = 0.02
 
 GIVEN, WITHDRAWN, NO_ROOM, GIVEN_BACK = (
     "a ticket was given away",
@@ -104,16 +102,10 @@ class Show:
         self.cancelled.set()
 
 
-class Fan(Shopper):
+class Fan(Holder):
     def __init__(self, show: Show, nth: int) -> None:
-        name = f"{show.event}-fan-{nth}"
-        super().__init__(
-            show.sale, show.event, name, Customer(name, f"{name}@{show.name}.example.com")
-        )
-        self.random = show.sale.random(f"show {show.number} fan {nth}")
+        super().__init__(show.sale, show.name, show.event, f"fan-{nth}")
         self.show = show
-        self.order: Json = {}
-        self.codes: list[str] = []  # all that they or their friend have had, the oldest first
 
     async def visit(self, habit: "Habit") -> None:
         criteria = {"slot": self.show.slots["first"], "tiers": PARTY}
@@ -123,46 +115,6 @@ class Fan(Shopper):
         if habit is pays_after_the_cancellation or await self._buy():
             await habit(self)
         self.sale.spawn(self._come_to_the_door())
-
-    def record_purchase(self, order: Json) -> None:
-        """The promoter neither restocks nor refunds these events."""
-
-    async def pay_either_way(self, order: Json) -> None:
-        await (pay_on_the_page(self, order) if self.random.random() < 0.5 else self.pay(order))
-
-    async def send(self, request: Request) -> Answer:
-        return await self._api.until_answered(request)
-
-    async def on_order(self, action: str, method: str, below: str, body: Json | None) -> Answer:
-        request = self._api.on_order(action, method, self.customer, self.order, below, body)
-        return await self.send(with_key(request, f"{self.customer}-{action}"))
-
-    async def signed(self, read: Request) -> Json:
-        """Reads an order or a friend's page until its tickets are signed, and keeps the codes."""
-        while True:
-            shown = (await self.send(read)).body
-            valid = [each["code"] for each in shown.get("tickets", []) if each["status"] == "valid"]
-            self.codes += [code for code in valid if code and code not in self.codes]
-            if all(valid) or not await self.sale.pause(0.2):
-                return shown
-
-    async def read(self) -> Json:
-        return await self.signed(self._api.read(self.customer, self.order))
-
-    async def scan(self, code: str) -> None:
-        await self.send(self._api.scan(self.order, code, self._new_id("scan")))
-
-    async def race(self, first: Awaitable[Answer], rival: "Habit | None") -> Answer:
-        """Either may start a little before the other. Returns the first's answer."""
-
-        async def soon(work: Awaitable[Any]) -> Any:
-            await asyncio.sleep(self.random.uniform(0, RACE_SECONDS))
-            return await work
-
-        answers: list[Answer] = await asyncio.gather(
-            soon(first), *([soon(rival(self))] if rival else [])
-        )
-        return answers[0]
 
     async def _buy(self) -> bool:
         await self.pay_either_way(self.order)
@@ -180,14 +132,6 @@ class Fan(Shopper):
 
 
 Habit = Callable[[Fan], Coroutine[Any, Any, None]]
-
-
-async def comes_in(fan: Fan) -> None:
-    await fan.scan(fan.codes[0])
-
-
-async def is_refunded(fan: Fan) -> None:
-    await fan.send(fan.sale.api.refund(fan.order))
 
 
 async def withdraws(fan: Fan) -> None:

@@ -63,6 +63,12 @@ class Api(Generator):
             headers["X-Queue-Token"] = token
         return Request("hold", "POST", f"/events/{event}/holds", about, criteria, lambda _: headers)
 
+    def on_list(
+        self, action: str, method: str, event: str, customer: Customer, wish: Json | None
+    ) -> Request:
+        about, headers = {"event": event, "customer": customer.id}, self._signed_in(customer)
+        return Request(action, method, f"/events/{event}/waitlist", about, wish, lambda _: headers)
+
     def read(self, customer: str, order: Json) -> Request:
         return self.on_order("read", "GET", customer, order)
 

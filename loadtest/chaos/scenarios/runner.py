@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..site import Site
-from . import after_sale, card_payments, frozen_boards, small_sales
+from . import after_sale, card_payments, frozen_boards, small_sales, waiting_lists
 from .api import Api
 from .frozen_boards import Across, FrozenBoardSale
 from .promoter import Promoter
@@ -22,6 +22,7 @@ MILESTONES = {
     *small_sales.MILESTONES,
     *card_payments.MILESTONES,
     *after_sale.MILESTONES,
+    *waiting_lists.MILESTONES,
     GUEST_BOUGHT,
     CODE_SPENT,
     FEE_KEPT,
@@ -37,8 +38,9 @@ class Crowd:
         name = new_name(seed)
         self._history = site.history_dir / f"{name}.jsonl"
         self._api = Api(site, self._history, answer_seconds)
-        self._after_name, self._maildir = name.replace("chaos", "after"), site.maildir
-        names = {"name": name, "afterName": self._after_name}
+        self._parts = {part: name.replace("chaos", part) for part in ("after", "lists")}
+        self._maildir = site.maildir
+        names = {"name": name, "parts": self._parts}
         self._api.write(type="sale", **names, seed=seed, wallClock=time.time() - time.monotonic())
         self._sale = Sale(self._api, site.stripe, name, seed)
         self._promoter = Promoter(self._sale)
@@ -128,8 +130,9 @@ class Crowd:
         self._sale.spawn(self._promoter.restock())
         self._sale.spawn(self._promoter.refund())
         self._sale.spawn(
-            after_sale.run_one_after_another(self._sale, self._after_name, self._maildir)
+            after_sale.run_one_after_another(self._sale, self._parts["after"], self._maildir)
         )
+        self._sale.spawn(waiting_lists.run_one_after_another(self._sale, self._parts["lists"]))
 
     async def _wait_for_evidence(self) -> None:
         """Goes on selling until every check has something to examine.

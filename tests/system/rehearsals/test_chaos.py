@@ -38,7 +38,8 @@ def test_a_short_run_keeps_every_promise(pytestconfig):
 
     assert status == 0, output
     kept = re.findall(r"^(\w+) .* kept$", output, re.MULTILINE)
-    further = ["fairness", "board", "guests", "presale", "stripe", "books", "after"]
+    further = ["fairness", "board", "guests", "presale", "stripe", "books"]
+    further += ["after", "offers", "returns"]
     assert kept == [*"12345678", *further]
     assert "at once with" in output
     assert "sales that Kafka lost" in " ".join(output.split())

@@ -204,17 +204,17 @@ def test_a_doctored_answer_is_named(sale, promise, action, doctor, complaint):
 
 def orders_after(sale, action=None):
     """The orders with tickets after the sale: those of an acknowledged request, if one is named."""
-    asked = {each.order for each in sale.after.history.of(action) if each.succeeded}
+    asked = {each.order for each in sale.parts["after"].history.of(action) if each.succeeded}
     return [
         order
-        for order in sale.after.rows.orders.values()
+        for order in sale.parts["after"].rows.orders.values()
         if order["tickets"] and (not action or order["id"] in asked)
     ]
 
 
 def admit(sale, ticket, scan_id="forged"):
     """Adds a scan that let the ticket in, after everything else."""
-    history = sale.after.history
+    history = sale.parts["after"].history
     at = history.exchanges[-1].answered + 60
     request = {"code": ticket["code"], "scanId": scan_id}
     history.exchanges.append(Exchange("scan", "", at, at, request, 200, {"result": "admitted"}))
@@ -260,7 +260,7 @@ def test_a_slot_with_more_tickets_than_places(sale):
     order = orders_after(sale)[0]
     ticket = order["tickets"][-1]
     ticket["status"] = "valid"
-    sale.after.history.slots[order["event"], ticket["slot"]]["capacity"] = 0
+    sale.parts["after"].history.slots[order["event"], ticket["slot"]]["capacity"] = 0
     assert "valid tickets for 0 places" in complaints(1, sale)
 
 
@@ -308,26 +308,26 @@ def test_a_doctored_order_after_the_sale_is_named(sale, action, doctor, complain
 
 
 def test_a_move_that_was_paid_for_and_not_made_or_made_and_not_paid_for(sale):
-    orders = sale.after.rows.orders
+    orders = sale.parts["after"].rows.orders
     difference = next(each for each in orders.values() if each["exchange_of"] and each["applied"])
     [payment] = difference["applied"]
     difference["applied"].clear()
     assert "and its move was not paid for" in complaints("after", sale)
     difference["applied"].append(payment)
-    for move in sale.after.history.of("move"):
+    for move in sale.parts["after"].history.of("move"):
         move.request["slot"] = "elsewhere"
     assert "and its move was paid for" in complaints("after", sale)
 
 
 def test_a_cancellation_that_misses_an_order_or_tells_it_twice_or_never(sale):
-    order, mails = refunded_for(sale, "event_cancelled"), sale.after.mails
+    order, mails = refunded_for(sale, "event_cancelled"), sale.parts["after"].mails
     mails += [replace(each, message_id="again") for each in mails if each.order == order["id"]]
     assert f"{order['id']} got 2 mails about its cancellation" in complaints("after", sale)
     mails.clear()
     assert f"{order['id']} got no mail about its cancellation" in complaints("after", sale)
     order["tickets"][-1]["status"] = "valid"
     assert f"{order['id']} is valid, though its refund or cancel" in complaints("after", sale)
-    for each in sale.after.history.of("cancel", "refund", "give back"):
+    for each in sale.parts["after"].history.of("cancel", "refund", "give back"):
         each.status = 409
     assert "though nobody refunded or cancelled it" in complaints("after", sale)
     order["tickets"][-1]["code"] = None
@@ -335,16 +335,138 @@ def test_a_cancellation_that_misses_an_order_or_tells_it_twice_or_never(sale):
 
 
 def test_money_after_the_sale_that_goes_back_twice_or_never(sale):
-    after = sale.after
+    after = sale.parts["after"]
     after.stripe.payouts *= 2
     assert "and Stripe has paid out" in complaints("after", sale)
     after.rows.refunds.clear()
     assert "is refundDue for" in complaints("after", sale)
 
 
-@pytest.mark.parametrize("check", ["books", "after"])
-def test_a_settlement_or_an_audit_that_disagrees(sale, check):
-    rows = sale.after.rows if check == "after" else sale.rows
+def enlist(lists, order, wish, at=None):
+    """Adds a party to the list of the order's event, by default before everyone else."""
+    at = at or lists.history.began
+    join = Exchange("enlist", order["event"], at, at, wish, 200, {"state": "waiting"}, "patient")
+    lists.history.exchanges.append(join)
+    return join
+
+
+def a_sold_return(lists):
+    """The seller's order, their ticket and their refund."""
+    return next(
+        (order, ticket, refund)
+        for order in lists.rows.orders.values()
+        for ticket in order["tickets"]
+        for refund in order["refunds"]
+        if (refund["id"], refund["reason"]) == (ticket["refund_id"], "returned")
+    )
+
+
+def resale(lists):
+    """The order that bought a_sold_return()."""
+    seller, ticket, _ = a_sold_return(lists)
+    return next(
+        order
+        for order in lists.rows.orders.values()
+        if order is not seller and ticket["place_key"] in (t["place_key"] for t in order["tickets"])
+    )
+
+
+@pytest.mark.parametrize(
+    ("wish", "is_behind", "is_passed_over"),
+    [
+        ({}, False, True),
+        ({}, True, False),
+        ({"quantity": 3}, False, False),
+        ({"section": "GALLERY"}, False, False),
+        ({"maxPrice": 3000}, False, False),  # which leaves out the fee
+    ],
+)
+def test_a_party_that_a_later_one_passes(sale, wish, is_behind, is_passed_over):
+    lists = sale.parts["lists"]
+    offer = resale(lists)
+    enlist(lists, offer, {"quantity": 1} | wish, is_behind and offer["created"] - 0.001)
+    complaint = f"{offer['id']} went to {offer['customer']}, though patient was ahead and fitted"
+    assert (complaint in complaints("offers", sale)) == is_passed_over
+
+
+def test_a_party_that_an_outsider_passes_or_that_is_left_waiting(sale):
+    lists = sale.parts["lists"]
+    order = next(each for each in lists.rows.orders.values() if "outsider" in each["customer"])
+    join = enlist(lists, order, {"quantity": 1})
+    assert f"went to {order['customer']}, though patient" in complaints("offers", sale)
+    del lists.rows.orders[order["id"]]
+    assert "patient is left waiting for places that are there" in complaints("offers", sale)
+    lists.history.exchanges.append(replace(join, action="delist"))
+    assert complaints("offers", sale) == ""
+
+
+def test_a_lapsed_offer_that_is_paid_ahead_of_the_next_party(sale):
+    lists = sale.parts["lists"]
+    offer = resale(lists)
+    at = offer["created"]
+    enlist(lists, offer, {"quantity": 1}, at)
+    assert offer["id"] not in complaints("offers", sale)
+    late = Exchange("notice", offer["event"], at + 99, at + 99, {}, 200, {}, offer["customer"])
+    lists.history.exchanges = [each for each in lists.history.exchanges if each.action != "notice"]
+    lists.history.exchanges.append(replace(late, order=offer["id"]))
+    assert f"{offer['id']} went to" in complaints("offers", sale)
+
+
+def test_an_offer_that_is_too_dear_too_large_or_unwanted(sale):
+    lists = sale.parts["lists"]
+    offer = resale(lists)
+    offer["total"] += 1
+    offer["applied"][0]["amount"] += 1
+    assert f"{offer['id']} costs {offer['total']}, and the face" in complaints("offers", sale)
+    assert f"{offer['id']} was paid {offer['total']} for" in complaints("offers", sale)
+    offer["lines"] *= 4
+    assert f"{offer['customer']} had more than 3 places" in complaints("offers", sale)
+    assert f"offers {offer['customer']} what they did not ask for" in complaints("offers", sale)
+    left = replace(enlist(lists, offer, {"quantity": 1}), action="delist")
+    lists.history.exchanges.append(replace(left, customer=offer["customer"]))
+    assert f"to {offer['customer']}, who had left" in complaints("offers", sale)
+
+
+def test_a_return_that_is_sold_and_stays_valid_or_is_not_refunded(sale):
+    lists = sale.parts["lists"]
+    _, ticket, _ = a_sold_return(lists)
+    buyer = resale(lists)
+    for each in *buyer["tickets"], ticket:
+        each.update(status="valid", refund_id=None)
+    assert "has 2 valid tickets" in complaints(1, sale)
+    assert f"was sold to order {buyer['id']}, and not refunded" in complaints("returns", sale)
+
+
+def test_a_return_that_is_refunded_twice_or_did_not_sell(sale):
+    lists = sale.parts["lists"]
+    seller, ticket, refund = a_sold_return(lists)
+    seller["refunds"].append(refund | {"id": "again"})
+    assert f"has a refund of {refund['amount']} for tickets of 0" in complaints("returns", sale)
+    lists.stripe.payouts *= 2
+    assert "and Stripe has paid out" in complaints("returns", sale)
+    for order in lists.rows.orders.values():
+        order["tickets"] *= order is seller
+    assert "was refunded as a return, and nobody bought it" in complaints("returns", sale)
+    refund["reason"] = "operator"
+    lists.history.exchanges = [each for each in lists.history.exchanges if each.action != "refund"]
+    assert f"{ticket['id']} of order {seller['id']} is void, though" in complaints("returns", sale)
+
+
+def test_a_ticket_that_is_sold_though_its_fan_kept_it_or_used_it(sale):
+    lists = sale.parts["lists"]
+    seller, ticket, _ = a_sold_return(lists)
+    ticket["is_used"] = True
+    for each in lists.history.of("return"):
+        each.action = "take back"
+    for why in "it was not handed back", "it had been taken back", "it let somebody in":
+        assert f"{seller['id']} was sold, though {why}" in complaints("returns", sale)
+
+
+@pytest.mark.parametrize(
+    ("check", "part"), [("books", None), ("after", "after"), ("returns", "lists")]
+)
+def test_a_settlement_or_an_audit_that_disagrees(sale, check, part):
+    rows = sale.parts.get(part, sale).rows
     event = next(iter(rows.audits))
     rows.settlements[event]["net"] += 1
     rows.audits[event]["problems"].append("a gap")
