@@ -19,7 +19,6 @@
 #include "services/booking-service/exchanges/exchanges.h"
 #include "services/booking-service/inventory/inventory.h"
 #include "services/booking-service/lines/lines.h"
-#include "services/booking-service/offers/engine.h"
 #include "services/booking-service/offers/offers.h"
 #include "services/booking-service/offers/returns.h"
 #include "services/booking-service/offers/staff.h"

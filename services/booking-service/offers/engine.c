@@ -1,6 +1,6 @@
-#include "services/booking-service/offers/engine.h"
-
+/* The server of offers, whose work is all in serve_lists.sql. */
 #include "services/booking-service/db/db.h"
+#include "services/booking-service/offers/offers.h"
 
 void offers_start(void)
 {

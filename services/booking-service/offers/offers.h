@@ -30,3 +30,6 @@ void applicant_read_address(struct request *request, json_t *applicant, struct f
         "too_many_addresses", 409, NULL, NULL,                                                     \
             "You have given five addresses in a day. Use one of those, or come back tomorrow."     \
     }
+
+/* Starts the server of offers. */
+void offers_start(void);
