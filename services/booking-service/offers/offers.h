@@ -33,3 +33,7 @@ void applicant_read_address(struct request *request, json_t *applicant, struct f
 
 /* Starts the server of offers. */
 void offers_start(void);
+
+void returns_hand_back(struct request *request);
+void returns_take_back(struct request *request);
+void returns_start(void);

@@ -1,6 +1,6 @@
-#include "services/booking-service/offers/returns.h"
-
+/* Returns: a buyer hands tickets back for the waiting list, and is refunded if they sell. */
 #include "common/core/text.h"
+#include "services/booking-service/offers/offers.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/payments/payments.h"
 

@@ -1,6 +1,7 @@
 """Tickets that a fan hands back, from the return to the refund."""
 
 import operator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -9,8 +10,11 @@ import pytest
 from harness import race, unique, wait_until
 from harness.books import balanced_books
 from harness.mail import Inbox, body_of, buy
+from harness.office import Office
 from harness.parties import Party
-from harness.sale import NO_QUEUE, PRICE, SLOT, seat_file, seats_of
+from harness.reversals import Purchase
+from harness.sale import NO_QUEUE, PRICE, SLOT, area_file, seat_file, seats_of
+from harness.visits import SAME, Attraction
 
 RETURNS = {
     "queue": NO_QUEUE,
@@ -207,6 +211,36 @@ def test_a_cancellation_refunds_a_ticket_on_offer_once(db, new_sale):
     assert sale.audit()["problems"] == []
 
 
+def test_a_chargeback_ends_a_return_and_the_box_office_has_none(db, admin, new_sale):
+    sale = new_sale(area_file(3), **RETURNS)
+    sale.hand_back(Office(admin, sale).issue("cash", quantity=1).expect(201)).expect(
+        409, "office_order"
+    )
+    partly, wholly = (Purchase(admin, sale, sale.ask(quantity=1).expect(201)) for _ in range(2))
+    for purchase in partly, wholly:
+        purchase.notice()
+        sale.hand_back(sale.read(purchase.order)).expect(200)
+    partly.notice("reversed", amount=1000, reversalId=unique())
+    wholly.notice("reversed", reversalId=unique())
+    sale.put_seats(area_file(3, "45")).expect(200)
+
+    offer = Party(db, sale, 2).offer()
+    assert sorted(item["price"] for item in offer["items"]) == [3000, 4500]
+    assert sale.pay(offer).expect(200) == {"outcome": "applied"}
+    assert [(it["paymentId"], it["amount"]) for it in partly.due()] == [(partly.payment_id, 2000)]
+    balanced_books(admin, sale)
+
+
+def test_only_staff_move_a_returned_visit_and_that_ends_the_return(stack):
+    zoo = Attraction(stack, waitlist=RETURNS["waitlist"], exchanges={"enabled": True})
+    order = zoo.visit()
+    zoo.hand_back(zoo.read(order)).expect(200)
+    zoo.exchange(order, SAME).expect(409, "ticket_returned")
+    zoo.move(order, SAME).expect(200)
+    assert states(zoo, order) == []
+    assert zoo.audit()["problems"] == []
+
+
 @pytest.mark.parametrize("replicas", ["gated"], indirect=True)
 def test_races_on_two_replicas(db, new_sale, replicas):
     one, other = replicas
@@ -218,8 +252,13 @@ def test_races_on_two_replicas(db, new_sale, replicas):
     for order in orders:
         sale.hand_back(order).expect(200)
     offers = [Party(db, sale, id=fan.id).offer() for fan in fans]
-    calls = [partial(sale.pay, offers[0], via=one), partial(sale.pay, offers[1], via=other)]
-    assert [it.expect(200) for it in sale.collide(calls)] == [{"outcome": "applied"}] * 2
+    at_a_lock = (
+        "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%confirm(%'"
+    )
+    with ThreadPoolExecutor() as threads, sale.unswept():  # so both start from the customers' locks
+        paid = threads.map(lambda offer, via: sale.pay(offer, via=via), offers, replicas)
+        wait_until(lambda: db.execute(at_a_lock).rowcount >= 2)
+    assert [it.expect(200) for it in paid] == [{"outcome": "applied"}] * 2
     assert [refunds(sale, order) for order in orders] == [[PRICE]] * 2
     assert sale.audit()["problems"] == []
 
