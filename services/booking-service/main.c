@@ -20,7 +20,6 @@
 #include "services/booking-service/inventory/inventory.h"
 #include "services/booking-service/lines/lines.h"
 #include "services/booking-service/offers/offers.h"
-#include "services/booking-service/offers/staff.h"
 #include "services/booking-service/office/office.h"
 #include "services/booking-service/orders/orders.h"
 #include "services/booking-service/payments/payments.h"

@@ -37,3 +37,7 @@ void offers_start(void);
 void returns_hand_back(struct request *request);
 void returns_take_back(struct request *request);
 void returns_start(void);
+
+/* For staff, under an event or a tour. */
+extern const struct document event_waitlist, tour_waitlist, event_requests, tour_requests;
+void admin_remove_request(struct request *request);

@@ -1,8 +1,7 @@
 /* What staff see of a waiting list, and the one change that they can make to it. */
-#include "services/booking-service/offers/staff.h"
-
 #include <glib.h>
 
+#include "services/booking-service/offers/offers.h"
 #include "services/booking-service/orders/orders.h"
 
 #define NO_SUCH_TOUR "There is no such tour. GET /tours lists them."

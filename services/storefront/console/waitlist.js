@@ -56,13 +56,14 @@ function status(owner, { state, offersFrom, openSlots, tourParties }) {
 
 /** @param {Row} summary */
 function tiles({ requests, ticketsWanted, ticketsOffered, returns }) {
-  const { tiles: titles, declined, returnsSold } = t.waitlist;
+  const { tiles: titles, ofEnded, declined, returnsSold } = t.waitlist;
+  const ended = requests.bought + requests.lapsed + requests.declined;
   return h(
     "div",
     { class: "tiles" },
     tile(titles.waiting, requests.waiting, tickets(ticketsWanted)),
     tile(titles.offered, requests.offered, tickets(ticketsOffered)),
-    tile(titles.bought, requests.bought, ""),
+    tile(titles.bought, requests.bought, say(ofEnded, { count: ended })),
     tile(titles.lapsed, requests.lapsed, say(declined, { count: requests.declined })),
     tile(titles.returns, returns.open, say(returnsSold, { count: returns.sold })),
   );
