@@ -172,6 +172,20 @@ SABOTAGES = {
         symptom=r"has \d+ uses, and bought \d+ orders",
         patches=(Patch("free_code_use.sql", old="code.uses) + 1", new="-1) + 1"),),
     ),
+    "open-list": Sabotage(
+        "a place that comes back goes to whoever asks first",
+        faults=["delay:smtp"],
+        check="check offers",
+        symptom=r"went to .*, though .* was ahead and fitted",
+        patches=(Patch("list_wants.sql", old="IF NOT FOUND THEN", new="IF true THEN"),),
+    ),
+    "unpaid-return": Sabotage(
+        "a return that has sold is not refunded",
+        faults=["delay:smtp"],
+        check="check returns",
+        symptom=r"has a refund of 0 for tickets of \d+",
+        patches=(Patch("sell_returns.sql", old="'returned', true", new="'returned', false"),),
+    ),
     "nightly-limit": Sabotage(
         "a tour's limit is counted for each night, and Redis does not count it at all",
         faults=["delay:smtp"] * 3,

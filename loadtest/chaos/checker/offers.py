@@ -133,8 +133,9 @@ def _count(evidence: Evidence, verdict: Verdict) -> None:
     holds = [each for each in history.of("hold") if "-outsider-" in each.customer]
     verdict.count(sum(each.was_refused for each in holds), "outsiders kept out")
     verdict.count(sum(each.succeeded for each in holds), "outsiders let in")
-    owners = [each for each in history.of("enlist") if "-owner-" in each.customer]
-    verdict.count(len(owners), "requests beyond the limit")
+    bought = {each.customer for each in history.of("hold") if each.succeeded}
+    waiting = {each.customer for each in history.of("enlist") if each.succeeded}
+    verdict.count(len(bought & waiting), "parties that an offer would take past the limit")
 
 
 def _lapsed(order: Json) -> bool:

@@ -24,7 +24,7 @@ from .sale import MUSEUM_PRICING, Sale
 
 FLOOR, BALCONY, GALLERY, BOX = "FLOOR", "BALCONY", "GALLERY", "BOX"
 PRICES = {FLOOR: 3000, BALCONY: 5000, GALLERY: 6000, BOX: 7000}  # nobody waits for the gallery
-ONLY_THE_FLOOR, NOT_EVEN_THE_FLOOR = 4000, 3100  # top prices, which count the fee and the tax
+ONLY_THE_FLOOR = 4000  # a top price, which counts the fee and the tax
 LIMIT = 3
 BRIEF_OFFER_SECONDS, OFFER_SECONDS = 2, 30
 SETTINGS: Json = MUSEUM_PRICING | {
@@ -47,8 +47,9 @@ LAPSED, DECLINED, LEFT, RESOLD, TAKEN_BACK, RACED, KEPT_OUT, LET_IN, OVER_THE_LI
     "a seller raced with their buyer",
     "an outsider was kept out",
     "an outsider got what nobody waited for",
-    "a fan at the limit asked for more",
+    "a party that waited bought elsewhere",
 )
+OFFERED = "the brief offer was made"
 
 
 class Show:
@@ -56,7 +57,6 @@ class Show:
         self.sale, self.name = sale, name
         self.event = f"{name}-show-{number}"
         self.seen: set[str] = set()
-        self.has_offered = False
         self.rivals: dict[str, Callable[[], Awaitable[None]]] = {}  # by seat: what its seller does
         self._ends = time.monotonic() + STALLED_SECONDS
         self._numbers = itertools.count()
@@ -74,8 +74,7 @@ class Show:
         work = [self.sale.spawn(habit(fan)) for fan, _, habit in waiting]
         first, *others = (owner[2](fan) for fan, owner in zip(owners, OWNERS, strict=True))
         await first
-        while not self.has_offered and await self.pause(LOOK_SECONDS / 5):
-            pass
+        await self.wait_until(OFFERED)
         change = {"waitlist": {"offerSeconds": OFFER_SECONDS}}
         await self._admin("change", "PATCH", "", change)
         await asyncio.wait([*work, *map(self.sale.spawn, others)])
@@ -88,6 +87,11 @@ class Show:
         """Says whether the show goes on. Those who still wait at its end stay on the list."""
         is_over = self.seen >= set(MILESTONES) or time.monotonic() > self._ends
         return not is_over and await self.sale.pause(seconds)
+
+    async def wait_until(self, milestone: str) -> bool:
+        while milestone not in self.seen and await self.pause(LOOK_SECONDS / 5):
+            pass
+        return milestone in self.seen
 
     def role(self, kind: str) -> str:
         return f"{kind}-{next(self._numbers)}"
@@ -178,7 +182,7 @@ async def declines(fan: Fan) -> None:
 
 async def pays_too_late(fan: Fan) -> None:
     state = await fan.wait_for_an_offer()
-    fan.show.has_offered = True
+    fan.show.saw(OFFERED)
     if state == "offered":
         ends = datetime.fromisoformat(fan.order["expiresAt"]).timestamp()
         if not await fan.sale.pause(ends - time.time() + fan.random.uniform(0.05, 0.2)):
@@ -190,10 +194,18 @@ async def pays_too_late(fan: Fan) -> None:
 
 
 async def leaves(fan: Fan) -> None:
-    while not fan.show.has_offered and await fan.show.pause(LOOK_SECONDS / 5):
-        pass
+    await fan.show.wait_until(OFFERED)
     if (await fan.on_the_list("delist", "DELETE")).status == 204:
         fan.show.saw(LEFT)
+
+
+async def buys_elsewhere(fan: Fan) -> None:
+    """After that, what they wait for would take them past the limit."""
+    await fan.show.wait_until(OFFERED)
+    while await fan.show.pause(LOOK_SECONDS / 2):
+        if await fan.buy(GALLERY, 2):
+            fan.show.saw(OVER_THE_LIMIT)
+            return
 
 
 async def just_waits(fan: Fan) -> None:
@@ -243,17 +255,17 @@ async def thinks_again(fan: Fan, seconds: float = 0) -> None:
     await takes_back(fan)
 
 
-async def wants_more(fan: Fan) -> None:
-    await fan.on_the_list("enlist", "POST", {"quantity": 1, "section": GALLERY})
-    fan.show.saw(OVER_THE_LIMIT)
+async def hands_back_later(fan: Fan) -> None:
+    if await fan.show.wait_until(OVER_THE_LIMIT):
+        await hands_back(fan)
 
 
 # The first refund goes to the party that pays too late, and then on down the list.
 OWNERS: list[tuple[str, int, Habit]] = [
     (FLOOR, 2, gets_a_refund),
     (FLOOR, 2, partial(hands_back, count=1)),
-    (FLOOR, LIMIT, wants_more),
-    (BALCONY, 2, hands_back),
+    (BALCONY, 2, hands_back_later),
+    (GALLERY, 2, is_refunded),
     (GALLERY, 1, thinks_again),
     (GALLERY, 1, gets_a_refund),
     (BOX, 1, partial(hands_back, rival=comes_in)),
@@ -263,7 +275,7 @@ OWNERS: list[tuple[str, int, Habit]] = [
 ]
 PARTIES: list[tuple[Json, Habit]] = [
     ({"quantity": 3, "section": BALCONY}, just_waits),
-    ({"quantity": 1, "maxPrice": NOT_EVEN_THE_FLOOR}, just_waits),
+    ({"quantity": 2, "section": BALCONY}, buys_elsewhere),
     ({"quantity": 2, "section": FLOOR}, pays_too_late),
     ({"quantity": 2, "maxPrice": ONLY_THE_FLOOR}, leaves),
     ({"quantity": 2, "section": FLOOR}, declines),
