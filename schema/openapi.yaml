@@ -8518,7 +8518,16 @@ components:
               round: {type: integer}
               refused: {type: boolean, description: Whether its list was refused as late.}
               changedAt: {$ref: "#/components/schemas/Time"}
-        progress: {type: [object, "null"], description: How far the draw has come.}
+        progress:
+          description: How far the draw has come. Null until the beacon's value is stored.
+          type: [object, "null"]
+          required: [ranked, listed, offers, places, drawnAt]
+          properties:
+            ranked: {type: boolean, description: Every entry has its rank.}
+            listed: {type: integer, description: "The entries that have an offer, or a place on the waiting list."}
+            offers: {type: integer, description: The offers that the draw has made.}
+            places: {type: integer, description: The places in those offers.}
+            drawnAt: {$ref: "#/components/schemas/TimeOrNull"}
         beaconFault: {type: [string, "null"], description: Only for staff. Why the ballot is `waiting`.}
         counts:
           description: Only for staff. `tickets` are those that the confirmed entries ask for.

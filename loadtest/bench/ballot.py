@@ -42,7 +42,8 @@ ENTER = f"""
     SELECT {BALLOT}, ('{{1,1,2,2,2,2,2,3,4}}'::int[])[1 + n % 9], true, false,
            md5(n::text)::uuid, md5('fan' || n), 'fan' || n || '@example.com', 'en',
            CASE WHEN n % 2 = 0 THEN '{{}}'
-                ELSE ARRAY['Block ' || 1 + n / 2 % :sections, 'Block ' || 1 + (n / 2 + 1) % :sections]
+                ELSE ARRAY['Block ' || 1 + n / 2 % :sections,
+                           'Block ' || 1 + (n / 2 + 1) % :sections]
            END
     FROM generate_series(1, :entries) n;
     VACUUM ANALYZE ballot_entries;

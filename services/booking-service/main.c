@@ -11,7 +11,6 @@
 #include "common/tokens/webhook.h"
 #include "services/booking-service/actions/actions.h"
 #include "services/booking-service/ballots/ballots.h"
-#include "services/booking-service/ballots/draw.h"
 #include "services/booking-service/changes/changes.h"
 #include "services/booking-service/db/db.h"
 #include "services/booking-service/door/door.h"

@@ -30,3 +30,5 @@ void ballot_send_list(struct request *request);
 void ballot_lists_start(void);
 /* Asks the relays for each round that a fixed list waits for, and at no other time. */
 void beacon_start(void);
+/* Draws each ballot whose beacon's value is stored. */
+void draws_start(void);

@@ -1,5 +1,5 @@
-#include "services/booking-service/ballots/draw.h"
-
+/* Draws ballots in the background. run_draws.sql does the work. */
+#include "services/booking-service/ballots/ballots.h"
 #include "services/booking-service/db/db.h"
 
 void draws_start(void)

@@ -24,13 +24,14 @@ DECLARE
     slot pools;
     tier record;
     held record;
+    stored record;
 BEGIN
-    PERFORM FROM requests
-    WHERE key = request.key AND state = 'waiting' AND changed_at = request.changed_at
-    FOR NO KEY UPDATE;
-    IF NOT FOUND THEN
-        RETURN CASE WHEN EXISTS (SELECT FROM requests WHERE key = request.key AND state = 'waiting')
-                    THEN 'busy' ELSE 'ineligible' END;
+    -- By its key alone: a plan made while the list was short would read all who wait.
+    SELECT state, changed_at INTO stored FROM requests WHERE key = request.key FOR NO KEY UPDATE;
+    IF stored.state IS DISTINCT FROM 'waiting' THEN
+        RETURN 'ineligible';
+    ELSIF stored.changed_at <> request.changed_at THEN
+        RETURN 'busy';
     END IF;
 
     FOREACH choice IN ARRAY request.choices LOOP
