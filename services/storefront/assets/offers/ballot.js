@@ -26,7 +26,7 @@ const MOST_CHOICES = 10;
  * @property {"night" | "section"} choiceKind
  * @property {string[]} choices
  * @property {{round: number, at: string, url: string, value: string | null, typed: boolean}} beacon
- * @property {{entries: number, sha256: string, fixedAt: string} | null} list
+ * @property {{entries: number, sha256: string, path: string} | null} list
  * @property {{closesAt: string, round: number, refused: boolean}[]} earlier
  */
 
@@ -109,7 +109,7 @@ function summary(sale, { choiceKind }, { quantity, choices = [] }) {
  * @param {string | null | undefined} value
  */
 function fact(name, value) {
-  return value && h("div", {}, h("dt", { class: "soft" }, name), h("dd", {}, h("code", {}, value)));
+  return value && h("div", {}, h("dt", { class: "soft" }, name), h("dd", {}, h("pre", {}, value)));
 }
 
 /**
@@ -155,7 +155,7 @@ function proofCard(sale, ballot, entry) {
       ),
     beacon.value && seen && !isChanged && notice("good", proof.unchanged),
     beacon.value && beacon.typed && notice("warning", proof.typed),
-    fixed && link(`${sale.path}/ballot/entries.txt`, proof.seeList),
+    fixed && link(fixed.path, proof.seeList),
     isPast(beacon.at) && /^https?:/.test(beacon.url) && link(beacon.url, proof.compare),
     h(
       "details",
@@ -211,7 +211,9 @@ export function ballotScreen({ target, ballot, stage = "", entry }, ...below) {
         ...news,
         Boolean(entry.rank) && notice("", say(words.ballot.rank, rank)),
         summary(sale, ballot, entry),
-        ...(isOpen ? requests.ownButtons(target, entry) : []),
+        isOpen && requests.changeButton(target, entry),
+        ...(isOpen ? requests.leaveButton(target, words.ballot) : []),
+        ...(state === "waiting" ? requests.leaveButton(target, words.waitlist) : []),
       ),
     );
   }

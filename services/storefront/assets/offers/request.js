@@ -218,27 +218,29 @@ export function cancelButton(target) {
 }
 
 /**
- * The buttons that change a live request, and that end it.
  * @param {Target} target
  * @param {FanRequest} request
  */
-export function ownButtons(target, request) {
+export function changeButton(target, request) {
+  const [date, time] = request.slot?.split("T") ?? [];
+  return button(words.request.change, () => edit(target, { ...request, date, time }));
+}
+
+/**
+ * @param {Target} target
+ * @param {{leave: string, leaveForSure: string}} labels
+ */
+export function leaveButton(target, labels) {
   const { kind, sale, path } = target;
   async function leave() {
-    const note = noter(kind, sale.id);
-    await call(path, { method: "DELETE", bearer: keyOf(target) ?? ownersJwt(sale) });
+    const [note, key] = [noter(kind, sale.id), keyOf(target)];
+    await call(path, { method: "DELETE", bearer: key ?? ownersJwt(sale) });
     withdrawn = draftName(target);
     open(kind, sale.id);
-    note({ key: keyOf(target), isLive: false }, true);
+    note({ key, isLive: false }, true);
   }
-  const [date, time] = request.slot?.split("T") ?? [];
-  return [
-    refusalOf("leave", explainRefusal),
-    button(words.request.change, () => edit(target, { ...request, date, time })),
-    button(words[kind].leave, () => confirm(words[kind].leaveForSure) && attempt("leave", leave), {
-      class: "quiet",
-    }),
-  ];
+  const action = () => confirm(labels.leaveForSure) && attempt("leave", leave);
+  return [refusalOf("leave", explainRefusal), button(labels.leave, action, { class: "quiet" })];
 }
 
 /**

@@ -2,13 +2,14 @@
 // page loads none of this folder before then.
 import { mayBeOwn } from "../choosing/hold.js";
 import { watchBoard } from "../core/board.js";
-import { button, h } from "../core/dom.js";
+import { button, h, list } from "../core/dom.js";
 import { stockOf } from "../core/event.js";
 import { watchLine } from "../core/line.js";
 import { card } from "../core/page.js";
 import { isPast } from "../core/state.js";
 import { words } from "../core/words.js";
 import { startOf } from "../screens/sale.js";
+import { nightParts } from "../screens/tour.js";
 import { prices, REFRESH_MS } from "../screens/welcome.js";
 import { ballotScreen, watchBallot } from "./ballot.js";
 import { isOnList, listButton, open, opened } from "./invitation.js";
@@ -32,6 +33,20 @@ function isSoldOut(sale, event, entry) {
   if (!stock || stock.available) return stock && false;
   // With a line, places in unpaid holds may yet come back to it.
   return Boolean(event.waitlist?.open || (stock.sold && !(stock.held && sale.queue.enabled)));
+}
+
+/**
+ * What a ballot's tickets cost. Its places are kept from the public, but are not sold out.
+ * @param {Sale} sale
+ * @param {SaleEvent[]} events
+ */
+function priceCard(sale, events) {
+  const row = (/** @type {SaleEvent} */ night) =>
+    h("li", { class: "night" }, ...nightParts(night, undefined, false));
+  if (sale.events) return card(words.tour.heading, list(...events.map(row)));
+  const stock = stockOf(events[0], Infinity, true);
+  const sections = stock?.sections.map((it) => ({ ...it, available: 1 })) ?? [];
+  return prices(events[0], stock && { ...stock, sections });
 }
 
 /**
@@ -73,8 +88,7 @@ export function screenFor(sale, entry, usual) {
   if (sale.ballot || view === "ballot") {
     const reading = watchBallot(sale);
     const isOver = reading.ballot === null || ["drawn", "cancelled"].includes(reading.stage ?? "");
-    const offered = sale.events ? null : prices(events[0], undefined);
-    if (!isOver) return ballotScreen(reading, offered);
+    if (!isOver) return ballotScreen(reading, priceCard(sale, events));
     if (reading.stage === "drawn" && (view === "ballot" || (!view && reading.entry !== null)))
       return ballotScreen(reading, back);
   }

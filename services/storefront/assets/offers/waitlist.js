@@ -128,7 +128,10 @@ export function waitlistScreen(event, { sale, entry, isSoldOut }, ...below) {
   const [draft, isLive] = [requests.draftOf(target), requests.isLive(request)];
   if (request && isLive && (!draft || request.state === "offered")) {
     const [heading, ...news] = requests.outcome(target, request);
-    const own = request.state === "offered" ? [] : requests.ownButtons(target, request);
+    const own =
+      request.state === "offered"
+        ? []
+        : [requests.changeButton(target, request), ...requests.leaveButton(target, waitlist)];
     const rule = request.state === "waiting" && h("p", { class: "soft" }, waitlist.firstThatFits);
     const status = card(heading, night, ...news, summary(event, request), rule, ...own);
     return screen(`waitlist ${request.state}`, status, ...below);
