@@ -45,7 +45,7 @@ BEGIN
         CONTINUE WHEN event.key IS NULL OR tier.price > request.max_price;
 
         held := hold_with_returns(jsonb_strip_nulls(jsonb_build_object(
-            'eventId', event.id, 'tourId', tour_of(event.key),
+            'eventId', event.id, 'tourId', CASE WHEN event.tour_key IS NOT NULL THEN tour_of(event.key) END,
             'customerId', request.customer_id, 'isGuest', request.is_guest,
             'email', request.email, 'language', request.language,
             'quantity', request.quantity, 'accessible', request.accessible, 'maxPrice', request.max_price,
