@@ -8,6 +8,7 @@ from screens import check_screen
 
 from harness import unique
 from harness.ballots import ROUNDS, Ballot
+from harness.concurrency import wait_until
 from harness.mail import Inbox, body_of
 from harness.sale import NO_QUEUE, SLOT
 
@@ -26,6 +27,12 @@ def link_in(stack, email, kind):
 def press_for_sure(page, name):
     page.once("dialog", lambda dialog: dialog.accept())
     press(page, name)
+
+
+def reload_when(page, ballot, state):
+    """The public document is cached for a second, and the page reads it only once a minute."""
+    wait_until(lambda: page.request.get(ballot.path).json()["state"] == state)
+    page.reload()
 
 
 def test_a_fan_goes_from_the_line_to_the_list_to_an_offer(stack, db, new_sale, new_page, watch):
@@ -110,7 +117,7 @@ def test_a_fan_enters_a_tours_ballot_and_checks_the_draw(stack, new_sale, new_to
     see(page, f"round {ballot.read()['beacon']['round']} of drand")
 
     ballot.put().expect(200)
-    page.reload()
+    reload_when(page, ballot, "open")
     page.get_by_label("Choice 1").select_option(label="Night 1")
     page.get_by_label("Choice 2").select_option(label="Night 2")
     page.get_by_label("Your email").fill("no address")
@@ -139,6 +146,7 @@ def test_a_fan_enters_a_tours_ballot_and_checks_the_draw(stack, new_sale, new_to
     fixed = ballot.close()["list"]
     link, phone = link_in(stack, email, "ballot"), new_page(locale="ja-JP")
     phone.goto(link[:-1])
+    reload_when(phone, ballot, "fixed")
     see(phone, "途中で切れています")
     phone.goto(link)
     see(phone, fixed["sha256"])
@@ -148,7 +156,7 @@ def test_a_fan_enters_a_tours_ballot_and_checks_the_draw(stack, new_sale, new_to
     check_screen(phone, "ballot-fixed-ja")
 
     ballot.draw()
-    phone.reload()
+    reload_when(phone, ballot, "drawn")
     see(phone, "この端末がラウンド前に記録したフィンガープリントと一致")
     check_screen(phone, "ballot-drawn-ja")
     page = new_page()
@@ -168,7 +176,7 @@ def test_a_fan_enters_a_tours_ballot_and_checks_the_draw(stack, new_sale, new_to
     page.goto(f"/?event={lost.line.id}#token={lost.fan(2).jwt}")
     see(page, "€49.50")
     lost.draw()
-    page.reload()
+    reload_when(page, lost, "drawn")
     expect(heading(page, "You’re on the waiting list")).to_be_visible()
     press_for_sure(page, "Leave the list")
     expect(heading(page, "You have left the list")).to_be_visible()
