@@ -6422,8 +6422,8 @@ components:
         `in_tour`: a night's `queue`, `guests`, `maxPerCustomer` and `currency` cannot change, and it
         can be in no second tour.
 
-        `night_in_use`: these `events` cannot join or leave a tour, since they have orders or someone
-        has joined their own line.
+        `night_in_use`: these `events` cannot join or leave a tour, since they have orders or a ballot,
+        someone has joined their own line, or fans wait for the tour's ballot.
       content:
         application/problem+json:
           schema:

@@ -16,7 +16,7 @@
 #define MAX_RELAYS 8
 #define RELAY_TIMEOUT_MS 5000
 #define IDLE_MS 500
-#define RETRY_MS 3000
+#define LONGEST_RETRY_MS 3000
 #define SIGNATURE_SIZE 48
 #define VALUE_SIZE crypto_hash_sha256_BYTES
 
@@ -30,6 +30,7 @@ struct relay {
 static struct relay relays[MAX_RELAYS];
 static size_t relay_count;
 static struct timer *next_look;
+static int64_t retry_ms = IDLE_MS;
 static struct {
     int64_t ballot_key;
     int64_t round;
@@ -109,13 +110,16 @@ static const char *read_round(struct relay *relay)
 static void look_again(UNUSED void *context, UNUSED enum query_status status,
                        UNUSED const struct rows *rows)
 {
+    retry_ms = IDLE_MS;
     timer_start(next_look, IDLE_MS);
 }
 
+/* At first soon, since a relay may only be a moment behind. */
 static void retry_later(UNUSED void *context, UNUSED enum query_status status,
                         UNUSED const struct rows *rows)
 {
-    timer_start(next_look, relay_count ? RETRY_MS : IDLE_MS);
+    timer_start(next_look, retry_ms);
+    retry_ms = MIN(2 * retry_ms, LONGEST_RETRY_MS);
 }
 
 static void report_fault(const char *summary)

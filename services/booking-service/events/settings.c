@@ -186,7 +186,8 @@ static const struct refusal deletion_refusals[] = {
      .detail = "A payment has been recorded for this event, so its books must be kept. To end its "
                "sale, set `saleClosesAt`."},
     {"has_entries", 409,
-     .detail = "Fans wait for its ballot's result. Cancel the event first, which tells them."},
+     .detail = "Fans wait for its ballot's result. Cancel the event first, and wait until they "
+               "have been mailed."},
     {"has_holds", 409,
      .detail = "Someone holds places or is paying for them. Set `saleClosesAt` to stop new holds, "
                "and delete the event once these have lapsed."},

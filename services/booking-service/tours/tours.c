@@ -35,16 +35,17 @@ static const struct refusal refusals[] = {
     {"night_of_other_tour", 409, "in_tour", "events",
      "The `events` given here are nights of another tour. Take them out of that one first."},
     {"night_in_use", 409, NULL, "events",
-     "The `events` given here cannot join or leave a tour, since they have orders or a ballot, or "
-     "someone has "
-     "joined their own line. Leave them where they are: set `saleClosesAt` on a night that is off, "
+     "The `events` given here cannot join or leave a tour, since they have orders or a ballot, "
+     "someone has joined their own line, or fans wait for the tour's ballot. Leave them where "
+     "they are: set `saleClosesAt` on a night that is off, "
      "or add a new event."},
     {0},
 };
 
 static const struct refusal deletion_refusals[] = {
     {"has_entries", 409,
-     .detail = "Fans wait for its ballot's result. Cancel its nights first, which tells them."},
+     .detail = "Fans wait for its ballot's result. Cancel its nights first, and wait until they "
+               "have been mailed."},
     {"night_in_use", 409, "has_orders", NULL,
      "Someone has ordered through this tour, and its limit counts their places. To end its sale, "
      "set `saleClosesAt`."},

@@ -58,6 +58,35 @@ def test_a_ballot_keeps_the_public_out_until_it_is_removed(stack, api, admin, ne
     wait_until(lambda: lined.join(lined.buyer()).status < 300)
 
 
+def test_a_tour_keeps_its_nights_for_those_who_have_entered(stack, new_sale, new_tour):
+    tour = new_tour(nights=2, queue=NO_QUEUE)
+    ballot, (one, two) = Ballot(stack, tour), tour.nights
+    fan, early, late = ballot.fan(1, two.id), new_sale(), new_sale()
+
+    assert tour.set_nights(one).expect(409)["events"] == [two.id]
+    tour.set_nights(one, two, early).expect(200)
+    ballot.close()
+    assert tour.set_nights(one, two, early, late).expect(409)["events"] == [late.id]
+    assert tour.set_nights(one, early).code == "night_in_use"
+    ballot.draw()
+
+    assert ballot.entry(fan)["offer"]["eventId"] == two.id
+    tour.set_nights(one, two, late).expect(200)
+
+
+def test_an_entry_whose_sections_have_all_gone_takes_any(stack, db, new_sale):
+    ballot = Ballot(stack, new_sale(seats=HALL))
+    fans = [ballot.fan(), ballot.fan(2)]
+    for fan, choices in zip(fans, [["Gone"], ["Gone", "2階"]], strict=True):
+        db.execute(
+            "UPDATE ballot_entries SET choices = %s WHERE customer_id = %s", [choices, fan.id]
+        )
+
+    ballot.draw()
+
+    assert [ballot.entry(fan)["state"] for fan in fans] == ["offered", "waiting"]
+
+
 def test_what_cannot_have_a_ballot_says_why(admin, new_sale, new_tour):
     def refusal(line, **hours):
         return admin.put(f"{line.admin_path}/ballot", json=window(**hours)).code
@@ -159,5 +188,9 @@ def test_entrants_hear_of_a_cancellation_and_the_event_can_then_go(stack, admin,
 
     ballot.wait_for("cancelled")
     assert any("called off" in mail["Subject"] for mail in Inbox(stack).to(fan.email, 2))
-    admin.delete(sale.admin_path).expect(204)
+    with db.transaction(force_rollback=True):  # not while that news has yet to go
+        db.execute("UPDATE mails SET status = 'due', sent_at = NULL WHERE email = %s", [fan.email])
+        step = db.execute("SELECT delete_line(%s, 'event', false)", [sale.id]).fetchone()
+        assert step == ("has_entries",)
+    wait_until(lambda: admin.delete(sale.admin_path).status == 204)
     assert not db.execute("SELECT 1 FROM ballot_entries WHERE customer_id = %s", [fan.id]).rowcount

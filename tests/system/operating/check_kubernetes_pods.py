@@ -77,6 +77,7 @@ def node(request, stores):
             environment["ONSALE_TRUSTED_PROXIES"] += ",127.0.0.1"  # where every pod is here
         if name == "queue-service":
             environment["ONSALE_JOINS_PER_ADDRESS"] = str(JOINS_PER_ADDRESS)
+        environment["ONSALE_BEACON_RELAYS"] = "none"  # no test calls a stranger's server
         node.add(name, environment)
     try:
         for name in DEPLOYMENTS:

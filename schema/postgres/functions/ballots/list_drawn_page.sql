@@ -35,6 +35,7 @@ BEGIN
                CASE WHEN choices = '{}' THEN coalesce(anywhere, '{}')
                     WHEN line.kind = 'tour'
                     THEN ARRAY(SELECT by_name ->> name FROM unnest(choices) name WHERE by_name ? name)
+                    WHEN NOT choices && names THEN anywhere -- a new seat file has none of its sections
                     ELSE ARRAY(SELECT choice_of(line.key, name, NULL) FROM unnest(choices) name)
                END COLLATE "C",
                p_listed + at

@@ -24,7 +24,12 @@ BEGIN
         RETURN 'not_found';
     ELSIF p_may_begin = line.kind AND NOT line.is_deleting AND EXISTS (
             SELECT FROM ballots JOIN ballot_entries ON ballot_key = ballots.key AND is_confirmed
-            WHERE line_key = line.key AND (state NOT IN ('drawn', 'cancelled') OR mailing IS NOT NULL)) THEN
+            WHERE line_key = line.key
+              AND (state NOT IN ('drawn', 'cancelled') OR mailing IS NOT NULL
+                   -- Its last news would go with it. The day is for a sale that has no mail server.
+                   OR ballots.id IN (SELECT about FROM mails
+                                     WHERE status = 'due' AND is_bulk
+                                       AND created_at > now() - interval '1 day'))) THEN
         RETURN 'has_entries';
     ELSIF line.kind = 'event' THEN
         outcome := delete_event(p_id, p_may_begin);

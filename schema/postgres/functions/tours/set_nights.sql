@@ -1,6 +1,8 @@
 -- Makes these events the tour's nights, or refuses and changes nothing. The caller has the tour's
 -- lock_stock(). A night comes or goes only while it has no orders, since those were counted against
--- another limit, and while nobody has joined its own line, since they would lose their place.
+-- another limit, and while nobody has joined its own line, since they would lose their place. Until
+-- a ballot with entries is drawn, none goes, since its entrants would lose it unseen. From the close none
+-- comes either, since the ranks that the draw had passed would miss it.
 --
 -- refusal: unknown_night, night_of_other_tour, night_in_use or mixed_currencies. `particulars` lists
 -- the events at fault.
@@ -12,6 +14,10 @@ DECLARE
         SELECT id FROM events
         WHERE (id = ANY (p_ids)) <> (tour_key IS NOT DISTINCT FROM p_tour_key)
         ORDER BY id);
+    ballot constant text := (
+        SELECT ballot_state(b) FROM ballots b
+        WHERE line_key = p_tour_key
+          AND EXISTS (SELECT FROM ballot_entries WHERE ballot_key = b.key AND is_confirmed));
 BEGIN
     PERFORM lock_stock(id) FROM unnest(moving) id;
     -- Waits for the holds in flight, so that the check below sees their orders.
@@ -26,7 +32,9 @@ BEGIN
               THEN 'unknown_night'
               WHEN tour_key <> p_tour_key THEN 'night_of_other_tour'
               WHEN id = ANY (moving)
-                   AND (line_is_touched(night) OR EXISTS (SELECT FROM ballots WHERE line_key = night.key))
+                   AND (line_is_touched(night) OR EXISTS (SELECT FROM ballots WHERE line_key = night.key)
+                        OR ballot IN ('fixing', 'fixed', 'waiting', 'drawing')
+                        OR ballot IN ('scheduled', 'open', 'refused') AND id <> ALL (p_ids))
               THEN 'night_in_use'
               WHEN id = ANY (p_ids) AND currency <> (SELECT currency FROM events WHERE id = p_ids[1])
               THEN 'mixed_currencies'
