@@ -6,8 +6,8 @@
 -- those who wait.
 --
 -- Each is one transaction under the list's lock, so a kill or a second replica changes nothing. A draw
--- rests for as long as it has worked. rest_after_batch() would make it take an hour beside a sale, and
--- would have it compete with a cancellation for one pace.
+-- rests for a quarter of the time that it has worked, since it is one connection among a sale's many.
+-- rest_after_batch() would make it take an hour beside a sale, and have it compete with a cancellation.
 CREATE OR REPLACE FUNCTION run_draws(p_request_id text, OUT rest_ms integer, OUT failure text)
 LANGUAGE plpgsql
 SET jit = off
@@ -56,8 +56,8 @@ BEGIN
                               SQLERRM);
     END;
 
-    rest := CASE WHEN failure IS NULL THEN least(clock_timestamp() - statement_timestamp(), longest_rest)
-                 ELSE retry_after END;
+    rest := CASE WHEN failure IS NOT NULL THEN retry_after
+                 ELSE least((clock_timestamp() - statement_timestamp()) / 4, longest_rest) END;
     UPDATE draws
     SET (is_ranked, listed, served, offers, places, no_room, mailed_by, finished_at)
         = (draw.is_ranked, draw.listed, draw.served, draw.offers, draw.places, draw.no_room,
