@@ -62,7 +62,10 @@ def test_returns_and_a_free_seat_sell_together_and_each_seller_is_refunded_once(
     api.post(f"{path}/transfers", json=gift, headers=key).expect(409, "ticket_unavailable")
 
     slow, quick = Party(db, sale, 3), Party(db, sale, 3)
+    db.execute("SELECT pg_advisory_lock(7036, key) FROM events WHERE id = %s", [sale.id])
     sale.refund(third).expect(200)
+    sale.hold(sale.buyer(), "A-3").expect(409, "waiting_list")  # however late the offer is
+    db.execute("SELECT pg_advisory_unlock_all()")
     lapsed = slow.offer()
     assert sorted(seats_of(lapsed)) == ["A-1", "A-2", "A-3"]
     assert states(sale, first) == ["offered"]
@@ -123,6 +126,43 @@ def test_a_family_returns_seats_whose_price_has_risen(db, admin, new_sale):
         assert sale.pay(offer).expect(200) == {"outcome": "applied"}
     assert sum(refunds(sale, order)) == order["total"]
     balanced_books(admin, sale)
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "price"),
+    [
+        ({"price": 0}, {"price": 500}, "49.50"),
+        ({"percentOff": 50}, {"percentOff": 10}, "49.50"),
+        ({"amountOff": 4000}, {"amountOff": 4000}, "60.00"),
+    ],
+)
+def test_a_cheaper_tier_that_has_risen_gives_the_buyer_no_discount(db, new_sale, then, now, price):
+    sale = new_sale(1, **RETURNS, tiers=[TIERS[0], {"id": "student"} | then])
+    order = sale.hold(sale.buyer(), "A-1", tiers={"student": 1}).expect(201)
+    sale.pay(order).expect(200)
+    sale.patch(tiers=[TIERS[0], {"id": "student"} | now]).expect(200)
+    sale.put_seats(seat_file(1, price)).expect(200)
+    sale.hand_back(sale.read(order)).expect(200)
+
+    assert Party(db, sale).offer()["total"] == PRICE
+
+
+def test_a_return_that_nobody_can_have_holds_up_neither_the_order_nor_the_sale(db, new_sale):
+    sale = new_sale(
+        "section,number,price\nA,1,99\nA,2,10\nA,3,10\nA,5,10\nA,7,10\nA,8,10\n", **RETURNS
+    )
+    dear, newer, older, single = (buy(sale, f"A-{n}") for n in (1, 2, 3, 5))
+    seller = sale.buyer()
+    pair = sale.buy(seller, "A-7", "A-8")
+    for order in dear, older, newer:
+        sale.hand_back(order).expect(200)
+    for seat in "A-3", "A-2":
+        assert seats_of(Party(db, sale, max_price=1000).offer()) == [seat]
+
+    sale.hand_back(pair).expect(200)
+    Party(db, sale, 2, id=seller.id)
+    sale.refund(single).expect(200)
+    sale.hold(sale.buyer(), "A-5").expect(201)
 
 
 def test_a_slot_offers_unsold_places_first_and_then_the_oldest_return(db, admin, new_sale):

@@ -1,6 +1,7 @@
 -- Takes any rise in price out of an offer's returned places, so that each costs no more than the face
 -- value for which it was sold, and the usual fee. If the seller had another tier, such as a child's,
--- the buyer pays their own tier's price, less the share by which the seller's has risen.
+-- the buyer pays their own tier's price. Old prices are not kept, so if the place has been repriced,
+-- the rise is worked out from the seller's. One that was free tells nothing.
 CREATE OR REPLACE FUNCTION cap_prices(event events, p_offer_id uuid)
 RETURNS void
 LANGUAGE sql AS $$
@@ -8,7 +9,10 @@ LANGUAGE sql AS $$
     SET (price, face_value, discount, fee, tax, fee_tax) =
         (SELECT * FROM price_parts(event.pricing, capped.face_value))
     FROM (SELECT new.line,
-                 CASE WHEN old.tier IS NOT DISTINCT FROM new.tier THEN old.face_value
+                 CASE WHEN old.tier IS NULL OR old.tier = new.tier THEN old.face_value
+                      WHEN old.price_version = new.price_version OR old.face_value = 0 THEN NULL
+                      WHEN rule."amountOff" > 0 AND (pool.prices ? rule.id) IS NOT TRUE
+                      THEN old.face_value + rule."amountOff"
                       ELSE share(new.face_value::numeric * old.face_value,
                                  nullif(face_value(event.pricing, rule, coalesce(place.price, pool.price),
                                                    pool.prices), 0),

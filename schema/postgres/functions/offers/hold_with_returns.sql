@@ -4,9 +4,10 @@
 -- is free only inside this transaction, where hold()'s choosers put it together with free places and
 -- other returns. The offer's line then names the place, and the return names the offer.
 --
--- Returns are lent a few at a time, so that unsold places go first, and then the oldest returns. A
--- child's ticket goes before any other, so that it is not the one left over. Nobody is offered their
--- own. No lock is waited for, since these places are not taken in the lock order.
+-- Returns are lent one at a time, so that unsold places go first, and then the oldest returns. After a
+-- dozen in vain the steps grow, so that thousands take only some sixty. A child's ticket goes before
+-- any other, so that it is not the one left over. Nobody is offered their own. No lock is waited for,
+-- since these places are not taken in the lock order.
 CREATE OR REPLACE FUNCTION hold_with_returns(
     p jsonb, OUT outcome text, OUT body text, OUT gate_hints json)
 LANGUAGE plpgsql AS $$
@@ -38,10 +39,12 @@ BEGIN
               WHERE l.slot IS NOT DISTINCT FROM ask.slot
                 AND (p -> 'sections' ? coalesce(place.section, l.section)) IS NOT FALSE
                 AND (seller.id, seller.is_guest) <> (ask."customerId", ask."isGuest")
-                AND (mailbox(o.email) = mailbox(ask.email)) IS NOT TRUE) ranked
+                AND (mailbox(o.email) = mailbox(ask.email)) IS NOT TRUE) ranked,
+             LATERAL (SELECT least(nth, ask.quantity) + floor(8 * ln(greatest(1, nth - ask.quantity + 1))))
+                 its (turn)
         WHERE nth <= ask.quantity OR pool_key IS NULL -- any seat may be the one beside another
-        GROUP BY least(nth, ask.quantity + 1)
-        ORDER BY least(nth, ask.quantity + 1)
+        GROUP BY turn
+        ORDER BY turn
     LOOP
         locked := ARRAY(SELECT r
                         FROM returns r

@@ -14,6 +14,7 @@ DECLARE
     list waiting_lists;
     event events;
     pool pools;
+    lent places[];
     section_name text;
 BEGIN
     SELECT * INTO list
@@ -34,8 +35,23 @@ BEGIN
         RETURN true;
     END IF;
 
+    -- A party may need these places together with returned ones. Those of a fan who is waiting too are
+    -- left out: they would seem to fit that fan for ever, who is never offered them.
+    lent := ARRAY(
+        SELECT place
+        FROM lendable_places(p_event_key) place
+        JOIN orders o ON o.id = place.order_id
+        JOIN customers seller ON seller.key = o.customer_key
+        WHERE p_before IS NULL
+          AND NOT EXISTS (SELECT FROM requests
+                          WHERE line_key IN (event.key, event.tour_key) AND state = 'waiting'
+                            AND (customer_id, is_guest) = (seller.id, seller.is_guest))
+          AND NOT EXISTS (SELECT FROM requests
+                          WHERE mailbox = mailbox_of(o.email) AND state || '' = 'waiting'
+                            AND line_key + 0 IN (event.key, event.tour_key)));
+
     FOR section_name IN SELECT DISTINCT coalesce(pool.section, section) FROM places WHERE key = ANY (p_place_keys) LOOP
-        IF (first_fit_in(event, section_name, CASE WHEN pool.is_slot THEN pool END, '{}',
+        IF (first_fit_in(event, section_name, CASE WHEN pool.is_slot THEN pool END, lent,
                          coalesce(p_before, 1::bigint << 62), coalesce(p_passed, '{}'), false)).key IS NOT NULL THEN
             -- A party may have come to fit with no place coming back, as when its bar is lifted.
             INSERT INTO list_wakes (line_key)
