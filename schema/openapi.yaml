@@ -4557,6 +4557,7 @@ paths:
               required: [slot]
               properties:
                 slot: {$ref: "#/components/schemas/SlotId"}
+                passWaitlist: {type: boolean, default: false, description: Takes places to which the waiting list has first claim.}
       responses:
         "200": {$ref: "#/components/responses/OrderDossier"}
         "400": {$ref: "#/components/responses/InvalidJson"}
@@ -4571,7 +4572,7 @@ paths:
                 properties:
                   code:
                     enum: [not_timed_entry, order_not_paid, ticket_used, event_cancelled,
-                           not_on_sale, not_enough_places]
+                           not_on_sale, not_enough_places, waiting_list]
         "422": {$ref: "#/components/responses/InvalidRequest"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/AnyRoute"}
@@ -4713,7 +4714,7 @@ paths:
                 properties:
                   code:
                     enum: [seat_unavailable, not_enough_places, price_changed, not_on_sale,
-                           code_spent, code_ended]
+                           code_spent, code_ended, waiting_list]
         "422":
           description: |
             As for a hold, or `dueAt` is past or after the event.
@@ -4821,6 +4822,10 @@ paths:
         - name: blocked
           in: query
           description: What an empty cell under `blocked` means.
+          schema: {type: boolean}
+        - name: passWaitlist
+          in: query
+          description: Takes places to which the waiting list has first claim.
           schema: {type: boolean}
         - name: list
           in: query
@@ -7464,6 +7469,7 @@ components:
           description: |
             Of an invoice. By default it is in 14 days, or when the event or the slot starts if
             that is sooner.
+        passWaitlist: {type: boolean, default: false, description: Takes places to which the waiting list has first claim.}
         waiveFee: {type: boolean, default: false, description: Leaves the fee off.}
         blocked:
           description: |

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from screens import check_screen
 
 from harness.office import Office
+from harness.parties import Party
 from harness.sale import DAY, NO_QUEUE, SLOT, seats_of
 
 HALL = (
@@ -140,3 +141,20 @@ def test_a_guest_list_is_checked_mended_and_issued(new_sale, console):
     assert sale.taken() == {"Stalls-A-1": "SOLD"}
     press(page, "リストを確認")
     shows(page, "追加の発券はありません")
+
+
+def test_the_desk_goes_ahead_of_the_waiting_list_only_when_told_to(db, new_sale, console):
+    sale = new_sale(1, queue=NO_QUEUE, waitlist={"enabled": True})
+    order = sale.buy(sale.buyer(), "A-1")
+    Party(db, sale)
+    db.execute("SELECT pg_advisory_lock(7036, key) FROM events WHERE id = %s", [sale.id])
+    sale.refund(order).expect(200)
+
+    page = console(sale, "Box office")
+    enter(page, {"How many": "1"})
+    shows(page, "The waiting list has first claim")
+    page.get_by_text("Promo code and more").click()
+    page.get_by_label("Go ahead of the waiting list").first.check()
+    press(page, "Take €49.50 in cash")
+    shows(page, "Sold 1 ticket")
+    expect(page.get_by_label("Go ahead of the waiting list").first).not_to_be_checked()

@@ -46,3 +46,9 @@ CREATE INDEX confirmations_by_expiry ON confirmations (expires_at);
 ALTER TABLE confirmations
     ALTER customer_id SET STATISTICS 0, ALTER email SET STATISTICS 0,
     ALTER mailbox SET STATISTICS 0, ALTER token SET STATISTICS 0;
+
+-- Confirmations and a ballot's offers go ahead of other bulk mail. See lease_mails.sql.
+DROP INDEX mails_due;
+CREATE INDEX mails_due
+    ON mails (is_bulk, (CASE WHEN NOT is_bulk THEN 0 WHEN kind IN ('confirmation', 'offer') THEN 1 ELSE 2 END), due_at)
+    WHERE status = 'due';

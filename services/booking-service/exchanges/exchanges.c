@@ -51,6 +51,9 @@ static const struct refusal refusals[] = {
     {"exchanges_closed", 409,
      .detail = "The event allows no change of slot, or the time for it has passed. The order's "
                "`may` says what is allowed."},
+    {"waiting_list_for_staff", 409, "waiting_list",
+     .detail = "The `slot`'s waiting list has first claim to its places, so nothing was changed. "
+               "Choose another, or set `passWaitlist` (--pass-waitlist) to go ahead of it."},
     {"same_slot", 409, .detail = "The order is for this `slot` already. Choose another."},
     {"not_enough_places", 409,
      .detail = "The `slot` has no room for all the order's tickets, so nothing was changed. "
@@ -131,6 +134,7 @@ static struct exchange *read_exchange(struct request *request, bool by_staff)
         return NULL;
     const char *slot = json_string_value(field_any(fields, "slot"));
     bool is_dry_run = !by_staff && field_bool(fields, "dryRun", false);
+    bool passes_list = by_staff && field_bool(fields, "passWaitlist", false);
     json_t *expected = by_staff ? NULL : (json_t *)field_any(fields, "expectedDifference");
 
     if (!slot || !local_time_is_valid(slot))
@@ -149,9 +153,9 @@ static struct exchange *read_exchange(struct request *request, bool by_staff)
     *exchange = (struct exchange){
         request,
         json_keep_in(request->arena,
-                     json_pack("{s:s, s:s, s:b, s:b, s:O*, s:s*}", "slot", slot, "exchangeId", id,
-                               "byStaff", by_staff, "dryRun", is_dry_run, "expectedDifference",
-                               expected, "idempotencyKey", key)),
+                     json_pack("{s:s, s:s, s:b, s:b, s:b, s:O*, s:s*}", "slot", slot, "exchangeId",
+                               id, "byStaff", by_staff, "passWaitlist", passes_list, "dryRun",
+                               is_dry_run, "expectedDifference", expected, "idempotencyKey", key)),
         .by_staff = by_staff};
     return exchange;
 }

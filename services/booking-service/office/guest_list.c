@@ -54,7 +54,8 @@ static const struct {
 struct options {
     const char *list;
     bool blocked;
-    json_t *seen; /* how many lines each guest has had */
+    bool passes_list; /* no part of a line, so that a guest is known with it and without */
+    json_t *seen;     /* how many lines each guest has had */
 };
 
 static const char *text_of(const json_t *object, const char *name)
@@ -222,7 +223,8 @@ static json_t *read_guest(struct request *request, const struct options *options
     convert_flag(body, "accessible");
     convert_flag(body, "split");
     convert_places(&cells, body);
-    json_t *order = office_order_read(request, &fields, key_of(request->arena, options, row));
+    json_t *order = office_order_read(request, &fields, key_of(request->arena, options, row),
+                                      options->passes_list);
 
     if (!fault->found)
         fields_refuse_unknown(&fields);
@@ -253,6 +255,7 @@ void admin_issue_guest_list(struct request *request)
                                         field_text(query, "ignore", MAX_IGNORE_SIZE)};
     const char *list = field_text(query, "list", MAX_LIST_NAME_SIZE);
     const struct options options = {list ? list : "", query_flag(query, "blocked"),
+                                    query_flag(query, "passWaitlist"),
                                     json_keep_in(arena, json_object())};
     struct issue *issue = request_new(request, struct issue);
 

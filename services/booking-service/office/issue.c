@@ -27,6 +27,9 @@ static const struct refusal refusals[] = {
     {"not_enough_blocked", 409, "not_enough_places", NULL,
      "There are too few blocked places there for the whole party, so nothing was issued. Block "
      "more, allow `split`, or leave out `blocked`."},
+    {"waiting_list", 409,
+     .detail = "The waiting list has first claim to these places, so nothing was issued. Choose "
+               "others, or set `passWaitlist` (--pass-waitlist) to go ahead of it."},
     {"slot_not_on_sale", 409, "not_on_sale", NULL,
      "This `slot` is closed, or its last entry has passed. A closed slot's places can be issued "
      "with `blocked`."},
@@ -57,7 +60,7 @@ const struct document office_orders = {
     .parameters = {&by_name, &by_payment, &after_uuid_parameter, &limit_parameter}};
 
 json_t *office_order_read(struct request *request, struct fields *fields,
-                          const char *idempotency_key)
+                          const char *idempotency_key, bool passes_list)
 {
     json_t *order = hold_read_for_office(request, fields, idempotency_key);
     const char *payment = field_choice(fields, "payment", payments);
@@ -72,11 +75,11 @@ json_t *office_order_read(struct request *request, struct fields *fields,
         field_fault(fields, "payment", "must say how it is paid: comp, cash, card or invoice");
     if (due_ms != NO_TIME && !text_equal(payment, "invoice"))
         field_fault(fields, "dueAt", "is only for an invoice. Leave it out");
-    json_object_set_new(order, "office",
-                        json_pack("{ss ss* ss* ss* so* sb sb}", "payment", payment, "name", name,
-                                  "note", note, "reference", reference, "dueAt",
-                                  due_ms == NO_TIME ? NULL : json_integer(due_ms), "waiveFee",
-                                  waives_fee, "blocked", is_from_blocked));
+    json_object_set_new(
+        order, "office",
+        json_pack("{ss ss* ss* ss* so* sb sb sb}", "payment", payment, "name", name, "note", note,
+                  "reference", reference, "dueAt", due_ms == NO_TIME ? NULL : json_integer(due_ms),
+                  "waiveFee", waives_fee, "blocked", is_from_blocked, "passWaitlist", passes_list));
     return order;
 }
 
@@ -173,7 +176,8 @@ static void send_order(struct request *request, bool is_quote)
     if (!fields)
         return;
     json_t *order = office_order_read(request, fields,
-                                      is_quote ? NULL : request->headers[HEADER_IDEMPOTENCY_KEY]);
+                                      is_quote ? NULL : request->headers[HEADER_IDEMPOTENCY_KEY],
+                                      field_bool(fields, "passWaitlist", false));
 
     if (!request_fields_sound(request, fields))
         return;

@@ -26,7 +26,7 @@ struct issue {
 
 /* A document for issue_orders.sql. The caller checks `fields`. The key may be NULL. */
 json_t *office_order_read(struct request *request, struct fields *fields,
-                          const char *idempotency_key);
+                          const char *idempotency_key, bool passes_list);
 /* The words for a refusal of one order. */
 const char *issue_refusal_text(const char *outcome);
 /* Answers the request. `issue` must last as long as that. */

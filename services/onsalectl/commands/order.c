@@ -31,6 +31,7 @@ static struct flag refund_flags[] = {
 
 static struct flag move_flags[] = {
     {"slot", "SLOT", "the new one, such as 2027-03-28T10:00", .field = "slot", .required = true},
+    {"pass-waitlist", NULL, "even if the waiting list has first claim", .field = "passWaitlist"},
     {0},
 };
 

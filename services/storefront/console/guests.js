@@ -67,7 +67,7 @@ export function guestList({ path }, onIssued) {
   const chooser = h("input", { type: "file", accept: ".csv,.tsv,.txt" });
   const fileName = h("strong");
   const [list, ignore] = [h("input", { maxlength: 100 }), h("input")];
-  const blocked = h("input", { type: "checkbox" });
+  const [blocked, passList] = [0, 1].map(() => h("input", { type: "checkbox" }));
   const encoding = select(Object.entries(words.encodings));
   const result = h("div", { role: "status" });
   let edits = 0;
@@ -84,6 +84,7 @@ export function guestList({ path }, onIssued) {
       list: list.value.trim(),
       ignore: ignore.value.trim(),
       blocked: String(blocked.checked),
+      passWaitlist: String(passList.checked),
       encoding: encoding.value === "UTF-8" ? "" : encoding.value,
     };
     const query = new URLSearchParams(Object.entries(options).filter(([, value]) => value));
@@ -117,6 +118,7 @@ export function guestList({ path }, onIssued) {
         field(words.ignore, ignore),
         field(words.encoding, encoding),
       ),
+      check(passList, t.office.passWaitlist),
     ),
   );
   element.addEventListener("input", () => (edits++, fill(result)));

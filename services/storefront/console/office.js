@@ -78,7 +78,7 @@ function termsOf({ currency, timeZone, fees }) {
   const email = Object.assign(text("email", 254), { inputMode: "email" });
   const [cash, due] = [moneyInput(currency), timeInput(null, timeZone)];
   [cash.input.name, due.input.name] = ["received", "dueAt"];
-  const [blocked, waiveFee] = [0, 1].map(() => h("input", { type: "checkbox" }));
+  const [blocked, passList, waiveFee] = [0, 1, 2].map(() => h("input", { type: "checkbox" }));
   const tongue = Object.assign(select(TICKET_LANGUAGES), { value: language });
   const radios = PAYMENTS.map((_, nth) =>
     h("input", { type: "radio", name: "payment", checked: !nth }),
@@ -104,6 +104,7 @@ function termsOf({ currency, timeZone, fees }) {
         field(t.office.language, tongue),
       ),
       check(blocked, t.office.fromBlocked),
+      check(passList, t.office.passWaitlist),
       fees && check(waiveFee, t.office.waiveFee),
     ),
   );
@@ -126,6 +127,7 @@ function termsOf({ currency, timeZone, fees }) {
       payment: payment(),
       code: given(code)?.normalize("NFKC"),
       blocked: blocked.checked,
+      passWaitlist: passList.checked,
       waiveFee: waiveFee.checked,
       language: tongue.value,
     }),
@@ -142,7 +144,7 @@ function termsOf({ currency, timeZone, fees }) {
     next() {
       for (const input of [code, reference, name, note, email, cash.input, due.input])
         input.value = "";
-      blocked.checked = waiveFee.checked = false;
+      blocked.checked = passList.checked = waiveFee.checked = false;
       tongue.value = language;
       // One customer's free ticket must not become the next one's.
       radios[0].checked ||= payment() !== "card";

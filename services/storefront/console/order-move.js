@@ -1,6 +1,6 @@
 // The part of an order's card that shows its changes of slot, and moves it to another.
-import { call } from "../assets/core/api.js";
-import { field, fill, form, h, patch } from "../assets/core/dom.js";
+import { asProblem, call } from "../assets/core/api.js";
+import { check, field, fill, form, h, patch } from "../assets/core/dom.js";
 import { local, money } from "../assets/core/format.js";
 import { callAll } from "../assets/core/lists.js";
 import { entries, entry, reporter, when } from "./order-lists.js";
@@ -19,6 +19,8 @@ export function visit(card) {
   const { outcome, run } = reporter(card.refresh);
   const day = h("input", { type: "date", required: true, onchange: run(listTimes) });
   const time = h("select", { required: true });
+  const passList = h("input", { type: "checkbox" });
+  const passing = Object.assign(check(passList, t.office.passWaitlist), { hidden: true });
 
   async function listTimes() {
     const date = day.value;
@@ -39,12 +41,23 @@ export function visit(card) {
     const question = say(t.visit.question, { time: slotName(slot) });
     const answer = await confirmFirst(question, t.visit.move, t.visit.means);
     if (!answer) return null;
-    await withKey(`${card.path}/move`, { json: { slot }, ...answer });
+    const json = { slot, passWaitlist: passList.checked };
+    await withKey(`${card.path}/move`, { json, ...answer }).catch((error) => {
+      if (asProblem(error).document.code === "waiting_list") passing.hidden = false;
+      throw error;
+    });
+    [passList.checked, passing.hidden] = [false, true];
     return t.visit.moved;
   }
 
   const body = h("div");
-  const mover = form(t.visit.move, run(move), field(t.visit.day, day), field(t.visit.time, time));
+  const mover = form(
+    t.visit.move,
+    run(move),
+    field(t.visit.day, day),
+    field(t.visit.time, time),
+    passing,
+  );
   const element = pane(t.visit.heading, body, mover, outcome);
   /** @param {Row} order */
   function show(order) {

@@ -31,9 +31,10 @@ class Attraction(Sale):
         path = f"/orders/{order['orderId']}/exchange"
         return (via or self._api).post(path, json={"slot": slot} | fields, headers=headers)
 
-    def move(self, order, slot):
+    def move(self, order, slot, **fields):
         """As staff."""
-        return self._admin.post(f"/admin/orders/{order['orderId']}/move", json={"slot": slot})
+        path = f"/admin/orders/{order['orderId']}/move"
+        return self._admin.post(path, json={"slot": slot} | fields)
 
     def slot_of(self, order):
         now = self.read(order)

@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 
-from harness import race, unique, wait_until
+from harness import race, wait_until
 from harness.mail import Inbox, body_of
+from harness.office import Office
 from harness.parties import Party
 from harness.sale import NO_QUEUE, PRICE, SLOT, area_file, seats_of
 from harness.visits import Attraction
@@ -38,6 +39,8 @@ def test_a_seat_goes_to_the_first_party_that_fits_and_then_down_the_list(stack, 
     assert sale.pay(third.offer()).expect(200) == {"outcome": "applied"}
     assert [party.state for party in (first, second, third)] == ["lapsed", "declined", "bought"]
     assert "not taken in time" in body_of(inbox.to(first.email, 2)[1])
+    bulk = "SELECT kind FROM mails WHERE order_id = %s AND is_bulk"
+    assert db.execute(bulk, [offer["orderId"]]).fetchall() == [("offer_ended",)]
 
     # Seats that are apart suit nobody who is left, so they are on general sale.
     sale.refund(orders[1]).expect(200)
@@ -68,6 +71,54 @@ def test_nobody_else_gets_a_place_however_late_the_offer_is(db, new_sale):
     db.execute("SELECT pg_advisory_unlock_all()")
 
     assert {seats_of(party.offer())[0] for party in parties} == {"A-1", "A-2"}
+
+
+def test_the_box_office_goes_ahead_of_the_list_only_if_it_says_so(stack, admin, db, new_sale):
+    sale = new_sale(5, queue=NO_QUEUE, **LISTED)
+    sale.block(seats=["A-4", "A-5"]).expect(200)
+    order, office = sale.buy(sale.buyer(), "A-1", "A-2", "A-3"), Office(admin, sale)
+    party = Party(db, sale)
+
+    db.execute("SELECT pg_advisory_lock(7036, key) FROM events WHERE id = %s", [sale.id])
+    sale.refund(order).expect(200)
+    for places in {"quantity": 1}, {"seats": ["A-3", "A-4"], "blocked": True}:
+        refused = office.issue("cash", **places).expect(409, "waiting_list")
+        assert "`passWaitlist`" in refused["detail"]
+    office.issue("comp", seats=["A-4"]).expect(201)
+    office.issue("comp", quantity=1, blocked=True).expect(201)
+    guests = "name\nAda\n"
+    assert office.send_list(guests).expect(422)["errors"][0]["reason"] == "waiting_list"
+    office.send_list(guests, "passWaitlist=true").expect(200)
+    assert office.send_list(guests).expect(200)["guests"][0]["result"] == "known"
+    issue = "office", "issue", sale.id, "--payment", "cash", "--quantity", "1"
+    assert stack.onsalectl(*issue, "--pass-waitlist").returncode == 0
+    logged = "SELECT FROM actions WHERE after ? 'passWaitlist' AND order_id IN"
+    logged += " (SELECT o.id FROM orders o JOIN events e ON e.key = event_key WHERE e.id = %s)"
+    assert db.execute(logged, [sale.id]).rowcount == 2
+    db.execute("SELECT pg_advisory_unlock_all()")
+    party.offer()
+
+
+def test_a_list_opens_after_an_unseen_sell_out_and_after_off_and_on(db, new_sale):
+    sale, _ = sold_out(new_sale, 1, waitlist={"enabled": False})
+    key = db.execute("SELECT key FROM events WHERE id = %s", [sale.id]).fetchone()
+    is_open = "SELECT FROM waiting_lists WHERE event_key = %s AND NOT is_ending"
+
+    # As if booking-service had died with the last payment, and came back an hour later.
+    db.execute("UPDATE orders SET changed_at = now() - interval '1h' WHERE event_key = %s", key)
+    db.execute(
+        "UPDATE events SET has_list = true,"
+        " settings = jsonb_set(settings, '{waitlist,enabled}', 'true') WHERE key = %s",
+        key,
+    )
+    db.execute("SELECT serve_lists(NULL)")
+    assert db.execute(is_open, key).rowcount
+
+    db.execute("SELECT pg_advisory_lock(7036, %s)", key)
+    for enabled in False, True:
+        sale.patch(waitlist={"enabled": enabled}).expect(200)
+    db.execute("SELECT pg_advisory_unlock_all()")
+    wait_until(lambda: db.execute(is_open, key).rowcount, "the list to open again")
 
 
 def test_the_barred_and_those_at_their_limit_block_nobody(admin, db, new_sale):
@@ -107,21 +158,27 @@ def test_after_a_line_nothing_moves_for_a_quarter_of_an_hour(api, db, new_sale):
     stock = "SELECT (line_stock(key, 9)).state FROM events WHERE id = %s"
     assert db.execute(stock, [sale.id]).fetchone() == ("soldOut",)
 
+    # Nor is anybody called while the offers are being made.
+    db.execute("SELECT pg_advisory_lock(7036, key) FROM events WHERE id = %s", [sale.id])
     db.execute("SELECT open_list(key, 0, now()) FROM events WHERE id = %s", [sale.id])
+    assert db.execute(stock.replace(".state", ".*"), [sale.id]).fetchone() == (0, "onSale")
+    db.execute("SELECT pg_advisory_unlock_all()")
     party.offer()
     sale.wait_for_turn(sale.admit())
 
 
 def test_a_slot_has_its_own_list(stack, db):
-    park = Attraction(stack, capacity=2, **LISTED)
+    park = Attraction(stack, capacity=3, **LISTED)
     other = next(slot for slot in park.slots() if slot != SLOT)
-    full = park.visit(SLOT, tiers={"adult": 2})
+    full = park.visit(SLOT, tiers={"adult": 3})
     mover = park.visit(other, tiers={"adult": 1})
     party = Party(db, park, 2, slot=SLOT)
 
     db.execute("SELECT pg_advisory_lock(7036, key) FROM events WHERE id = %s", [park.id])
     park.refund(full).expect(200)
     assert park.exchange(mover, SLOT).code == "waiting_list"
+    assert "`passWaitlist`" in park.move(mover, SLOT).expect(409, "waiting_list")["detail"]
+    park.move(mover, SLOT, passWaitlist=True).expect(200)
     park.visit(other, tiers={"adult": 1})
     db.execute("SELECT pg_advisory_unlock_all()")
     assert [(item["slot"], item["tier"]) for item in party.offer()["items"]] == [

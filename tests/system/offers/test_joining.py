@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 import pytest
 
 from harness import race, unique, wait_until
+from harness.line import HOUR, in_seconds, positions
 from harness.mail import Inbox, body_of
+from harness.office import Office
 from harness.sale import NO_QUEUE, SLOT
 from harness.waitlist import Applicant
 
@@ -186,6 +188,53 @@ def test_the_line_hands_its_order_over(api, db, stack, new_sale):
     move("opened_at", "5 seconds")
     move("offers_from", "-15 minutes")
     assert not join(slow)
+
+
+def test_a_lottery_hands_its_draw_over_also_with_redis_down(api, admin, stack, new_sale):
+    queue = {"order": "lottery", "paused": True}
+    sale = new_sale(seats=1, waitlist=LIST, saleOpensAt=in_seconds(HOUR), queue=queue)
+    *fans, late, newcomer = (Applicant(stack, sale) for _ in range(8))
+    for fan in fans:
+        sale.join(fan.buyer).expect(200)
+    sale.patch(saleOpensAt=in_seconds(0)).expect(200)
+    wait_until(lambda: api.get(f"/events/{sale.id}/draw").expect(200)["seed"])
+    fans.append(late)
+    sale.join(late.buyer).expect(200)
+    in_line = positions(sale, [fan.buyer for fan in fans])
+    Office(admin, sale).issue("cash", quantity=1).expect(201)
+    newcomer.join().expect(200)
+
+    for fan in reversed(fans):
+        if fan is fans[2]:
+            stack["redis"].stop()
+        assert fan.join(queueId=fan.buyer.queue_id).expect(200)["keptPlace"]
+    assert [fan.read()["position"] - 1 for fan in [*fans, newcomer]] == [*in_line, 7]
+
+
+def test_a_rehearsal_has_a_list_of_its_own_that_mails_nobody_and_goes_with_it(
+    admin, db, stack, sale
+):
+    rehearsal = sale.rehearsal()
+    order = rehearsal.buy(rehearsal.buyer(), "A-1", "A-2")
+    real, first, second = (
+        Applicant(stack, sale),
+        *(Applicant(stack, rehearsal, guest=True) for _ in range(2)),
+    )
+    for fan in real, first, second:
+        assert fan.join(2).expect(200)["state"] == "waiting"
+    rehearsal.refund(order).expect(200)
+    rehearsal.release(first.wait_for_offer()).expect(204)
+    emails = [first.email, second.email]
+    second.wait_for_offer()
+    assert real.read()["state"] == "waiting"
+    mailed = "SELECT FROM mails m LEFT JOIN orders o ON o.id = order_id"
+    assert not db.execute(
+        f"{mailed} WHERE coalesce(m.email, o.email) = ANY (%s)", [emails]
+    ).rowcount
+
+    assert admin.delete(f"/admin/rehearsals/{rehearsal.id}").status < 300
+    left = "SELECT FROM requests WHERE email = ANY (%s)"
+    wait_until(lambda: not db.execute(left, [emails]).rowcount, "its requests to go", timeout=60)
 
 
 def test_erasure_takes_a_fan_off_the_list(api, admin, db, stack, sale):

@@ -47,6 +47,12 @@ def test_bulk_mail_goes_last_leaves_a_connection_free_and_is_no_backlog(new_sale
 
         assert leased[0] == urgent
         assert len(leased) == 3 and set(leased[1:]) < set(bulk)
+
+        for kind in "offer", "confirmation":
+            [awaited] = db.execute(owe, [order["orderId"], True, "0", "0", 1]).fetchall()
+            db.execute("UPDATE mails SET kind = %s WHERE id = %s", [kind, *awaited])
+            assert db.execute(lease).fetchone() == awaited
+
         event = "SELECT printed_event(key, 'ja') FROM events WHERE id = %s"
         printed = db.execute(event, [sale.id]).fetchone()[0]
         assert (printed["eventName"], printed["tickets"]) == ("Summer Tour", [])

@@ -20,6 +20,6 @@ BEGIN
     UPDATE ballots SET id = gen_random_uuid(), mailing = NULL WHERE key = ballot.key;
     draw.mailed_by := clock_timestamp() + time_for_a_mail() * (
         SELECT count(*) FROM mails
-        WHERE status = 'due' AND is_bulk AND due_at <= now() AND about <> ballot.id);
+        WHERE status = 'due' AND is_bulk AND due_at <= now() AND kind IN ('confirmation', 'offer'));
 END
 $$;

@@ -62,5 +62,17 @@ BEGIN
     ELSE
         state := 'noPlaces';
     END IF;
+
+    -- While offers are being made, a fan who was called would spend their turn on refusals.
+    -- serve_lists() has the line told of what is left.
+    IF available > 0 AND EXISTS (SELECT FROM list_wakes
+                                 WHERE line_key = ANY (p_line_key || nights) AND rewind_to IS NULL
+                                   AND due_at < statement_timestamp() + interval '1 second')
+            AND nights <@ ARRAY(SELECT event_key FROM waiting_lists
+                                WHERE event_key = ANY (nights) AND pool_key = 0 AND NOT is_ending)
+            AND EXISTS (SELECT FROM requests
+                        WHERE line_key = ANY (p_line_key || nights) AND requests.state = 'waiting') THEN
+        available := 0;
+    END IF;
 END
 $$;

@@ -1,8 +1,8 @@
 -- Moves an order to another slot or, if that costs more, makes the pending order for the difference,
 -- which pay_exchange() completes. That order's quantity is 0, so it is outside the purchase limit.
 --
--- `p` has slot, dryRun, expectedDifference, idempotencyKey, a new exchangeId, and either byStaff or
--- perhaps a running turn's turnLine and turnNumber.
+-- `p` has slot, dryRun, expectedDifference, idempotencyKey, a new exchangeId, and either byStaff and
+-- passWaitlist, or perhaps a running turn's turnLine and turnNumber.
 --
 -- outcome: exchanged (body: the order), pending (body: the order for the difference), quoted, or a
 -- refusal that exchanges.c words. As in hold(), try_again and sweep_first ask for another call.
@@ -105,8 +105,9 @@ BEGIN
             choice.refusal := 'sweep_first';
         ELSE
             choice := choose_in_slot(slot, cardinality(moving), p ? 'wait');
-            IF choice.refusal IS NULL AND NOT by_staff AND list_wants(event.key, slot.key, choice.place_keys) THEN
-                choice.refusal := 'waiting_list';
+            IF choice.refusal IS NULL AND NOT p @> '{"passWaitlist": true}'
+                    AND list_wants(event.key, slot.key, choice.place_keys) THEN
+                choice.refusal := CASE WHEN by_staff THEN 'waiting_list_for_staff' ELSE 'waiting_list' END;
             END IF;
         END IF;
         IF choice.refusal IS NOT NULL THEN

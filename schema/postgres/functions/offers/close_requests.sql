@@ -52,6 +52,7 @@ BEGIN
     IF closed_count < batch_size THEN
         DELETE FROM waiting_lists
         WHERE (event_key, pool_key) IN (SELECT event_key, pool_key FROM unnest(lists.dead));
+        PERFORM take_over(event_key, pool_key) FROM unnest(lists.dead); -- it may be on again by now
     END IF;
     RETURN closed_count = batch_size;
 END

@@ -17,6 +17,9 @@ DECLARE
     batch_size constant integer := 25; -- PostgreSQL slows down past 64 subtransactions
     longest_sleep constant interval := '10 minutes'; -- a bar may be lifted, or a slot's sale end
     at constant timestamptz := clock_timestamp();
+    -- By this connection. A new one looks at every event, since nobody may have for a while.
+    looked_at constant timestamptz :=
+        coalesce(nullif(current_setting('onsale.lists_looked_at', true), ''), '-infinity');
     scope integer;
     line_keys integer[];
     served record;
@@ -33,11 +36,12 @@ BEGIN
     FROM events e,
          LATERAL (SELECT DISTINCT coalesce(slot.key, 0) AS slot_key
                   FROM (SELECT pool_key FROM orders
-                        WHERE event_key = e.key AND changed_at > at - interval '5 seconds'
+                        WHERE event_key = e.key AND changed_at > looked_at - interval '5 seconds'
                         ORDER BY changed_at DESC LIMIT 1000) recent
                   LEFT JOIN pools slot ON slot.key = recent.pool_key AND is_slot
                   ORDER BY 1) selling
     WHERE has_list AND closes_at > at;
+    PERFORM set_config('onsale.lists_looked_at', rfc3339(at), false);
 
     FOR scope IN
         SELECT coalesce((SELECT tour_key FROM events WHERE key = line_key), line_key)

@@ -117,6 +117,7 @@ BEGIN
             p_event_id, the_order.id, NULL, jsonb_strip_nulls(jsonb_build_object(
                 'payment', the_order.office_payment, 'quantity', the_order.quantity,
                 'total', the_order.total, 'reference', the_order.office_reference,
+                'passWaitlist', nullif(p_orders #> '{0,office,passWaitlist}', 'false'),
                 'dueAt', CASE the_order.office_payment WHEN 'invoice'
                               THEN rfc3339(the_order.expires_at) END)));
     END LOOP;

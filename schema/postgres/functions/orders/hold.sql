@@ -185,8 +185,9 @@ BEGIN
     END IF;
 
     IF event.has_list THEN
-        IF ask.office IS NULL AND list_wants(event.key, (choice.pool).key, choice.place_keys,
-                                             ask."offerPlace", ask."offerPassed") THEN
+        IF (CASE WHEN ask.office IS NOT NULL THEN list_wants_from_office(event.key, choice, ask)
+                 ELSE list_wants(event.key, (choice.pool).key, choice.place_keys,
+                                 ask."offerPlace", ask."offerPassed") END) THEN
             outcome := 'waiting_list';
             RETURN;
         END IF;

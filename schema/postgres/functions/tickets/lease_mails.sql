@@ -3,6 +3,7 @@
 -- already, whose leases may have run out while the database was away.
 --
 -- Bulk mail goes only when no other is due, and leaves the last of several connections free for it.
+-- Of bulk mail, what a fan must act on in time goes first.
 -- A mail that cannot be written is parked, or it would stay first and stop all others.
 CREATE OR REPLACE FUNCTION lease_mails(
     p_sender uuid, p_in_flight uuid[], p_lease_ms integer, p_count integer)
@@ -14,7 +15,6 @@ AS $$
 DECLARE
     max_parked constant integer := 100; -- in one call, so that it stays short
     mail mails;
-    bulk boolean;
     written jsonb;
     given integer := 0;
 BEGIN
@@ -25,12 +25,14 @@ BEGIN
     FOR try IN 1 .. p_count + max_parked LOOP
         EXIT WHEN given = p_count;
 
-        FOREACH bulk IN ARRAY ARRAY[false, true] LOOP
-            EXIT WHEN bulk AND given = p_count - 1 AND given + cardinality(p_in_flight) > 0;
+        FOR lane IN 0 .. 2 LOOP
+            EXIT WHEN lane > 0 AND given = p_count - 1 AND given + cardinality(p_in_flight) > 0;
             UPDATE mails
             SET sender = p_sender, due_at = clock_timestamp() + p_lease_ms * interval '1 ms'
             WHERE id = (SELECT id FROM mails
-                        WHERE status = 'due' AND is_bulk = bulk AND due_at <= now()
+                        WHERE status = 'due' AND is_bulk = (lane > 0) AND due_at <= now()
+                          AND lane = CASE WHEN NOT is_bulk THEN 0 -- as in the index mails_due
+                                          WHEN kind IN ('confirmation', 'offer') THEN 1 ELSE 2 END
                           AND id <> ALL (p_in_flight)
                         ORDER BY due_at
                         LIMIT 1
