@@ -148,6 +148,10 @@ def test_winners_get_offers_and_the_rest_wait_in_drawn_order(stack, admin, db, n
         ),
         timeout=60,
     )
+    wait_until(
+        lambda: any("cannot offer you" in mail["Subject"] for mail in inbox.to(barred.email)),
+        timeout=60,
+    )
 
     # Nobody on the list can use the odd seat, but a pair that comes back goes down the list.
     sale.ask(quantity=1).expect(201)
