@@ -151,12 +151,12 @@ def test_a_return_that_nobody_can_have_holds_up_neither_the_order_nor_the_sale(d
     sale = new_sale(
         "section,number,price\nA,1,99\nA,2,10\nA,3,10\nA,5,10\nA,7,10\nA,8,10\n", **RETURNS
     )
-    dear, newer, older, single = (buy(sale, f"A-{n}") for n in (1, 2, 3, 5))
+    dear, older, newer, single = (buy(sale, f"A-{n}") for n in (1, 2, 3, 5))
     seller = sale.buyer()
     pair = sale.buy(seller, "A-7", "A-8")
     for order in dear, older, newer:
         sale.hand_back(order).expect(200)
-    for seat in "A-3", "A-2":
+    for seat in "A-2", "A-3":  # best available would begin with A-3
         assert seats_of(Party(db, sale, max_price=1000).offer()) == [seat]
 
     sale.hand_back(pair).expect(200)
