@@ -59,3 +59,12 @@ def test_a_manager_runs_a_ballot_and_removes_a_winner(stack, new_sale, new_staff
     confirm(page, "Remove", "A tout")
     shows(page, "The request is removed.")
     expect(page.locator(".entries")).to_contain_text("Left or removed")
+
+
+def test_a_nights_ballot_is_its_tours(stack, new_tour, console):
+    tour = new_tour(2)
+    Ballot(stack, tour).fan()
+    page = console(tour.nights[0], "Ballot")
+    shows(page, "A night has no ballot of its own.")
+    page.get_by_role("main").get_by_role("link", name="Its tour").click()
+    shows(page, "Fans can enter now.")

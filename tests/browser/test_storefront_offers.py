@@ -2,7 +2,7 @@
 
 import re
 
-from fan import another_tab, heading, join, pay, press, see, see_no, start_choosing
+from fan import another_tab, arrive, heading, join, pay, press, see, see_no, start_choosing
 from playwright.sync_api import expect
 from screens import check_screen
 
@@ -10,7 +10,9 @@ from harness import unique
 from harness.ballots import ROUNDS, Ballot
 from harness.concurrency import wait_until
 from harness.mail import Inbox, body_of
+from harness.parties import Party
 from harness.sale import NO_QUEUE, SLOT
+from harness.waitlist import Applicant
 
 LIST = {"enabled": True, "offerSeconds": 3 * 86400}
 
@@ -108,6 +110,47 @@ def test_a_fan_goes_from_the_line_to_the_list_to_an_offer(stack, db, new_sale, n
     expect(heading(later, "You have left the list")).to_be_visible()
 
 
+def test_a_fan_whose_offer_lapses_joins_again(stack, db, new_sale, new_page):
+    sale = new_sale(2, queue=NO_QUEUE, waitlist=LIST)
+    bought, fan = sale.buy(sale.buyer(), "A-1", "A-2"), Applicant(stack, sale)
+    page = arrive(new_page(), sale, fan.buyer)
+    expect(heading(page, "Sold out")).to_be_visible()
+    press(page, "Join the waiting list")
+    expect(heading(page, "You’re on the waiting list")).to_be_visible()
+    old_link, rival = link_in(stack, fan.email, "waitlist"), Party(db, sale, 2)
+    sale.refund(bought).expect(200)
+    link = link_in(stack, fan.email, "order")
+    assert re.search(r"Pay by .* \(UTC\)", body_of(Inbox(stack).to(fan.email)[-1]))
+    sale.lapse(fan.wait_for_offer())
+    rival.offer()
+
+    page.goto(link)
+    expect(heading(page, "Your offer ran out")).to_be_visible()
+    press(page, "Go to the tickets page")
+    press(page, "Join the waiting list")
+    expect(heading(page, "You’re on the waiting list")).to_be_visible()
+    page.goto(old_link)
+    expect(heading(page, "Your offer ran out")).to_be_visible()
+    expect(heading(another_tab(page), "You’re on the waiting list")).to_be_visible()
+
+
+def test_a_turn_does_not_pass_behind_another_nights_list(stack, new_sale, new_tour, new_page):
+    tour = new_tour([new_sale(name="Lisbon"), new_sale(2, name="Oslo", waitlist=LIST)])
+    early, fan = tour.admit(), Applicant(stack, tour)
+    tour.patch(queue={"paused": True}).expect(200)
+    tour.nights[1].buy(early, "A-1", "A-2")
+    page = join(new_page(), tour, fan.buyer)
+    press(page, "Join the waiting list")
+    see(page, "Joining is free")
+    press(page, "Join the waiting list")
+    expect(heading(page, "You’re on the waiting list")).to_be_visible()
+
+    tour.patch(queue={"paused": False}).expect(200)
+    expect(heading(page, "It’s your turn")).to_be_visible()
+    press(page, "See your place on the list")
+    see(page, fan.email)
+
+
 def test_a_fan_enters_a_tours_ballot_and_checks_the_draw(stack, new_sale, new_tour, new_page):
     tour = new_tour(2, seats=2, guests=True)
     ballot = Ballot(stack, tour, opens_in=2)
@@ -132,29 +175,45 @@ def test_a_fan_enters_a_tours_ballot_and_checks_the_draw(stack, new_sale, new_to
     press(tab, "Confirm")
     expect(heading(page, "You’re in the ballot")).to_be_visible()
     press(page, "Change my request")
+    expect(page.get_by_label("Your email")).not_to_be_editable()
     page.get_by_label("Choice 1").select_option(label="Night 2")
     press(page, "Save the changes")
     expect(tab.locator(".lines li").nth(1)).to_have_text("Choice 1Night 2")
     expect(tab.locator(".lines li").nth(2)).to_have_text("Choice 2Night 1")
 
-    tab.goto(f"/?tour={tour.id}#token={ballot.fan().jwt}")
+    # The answer to another fan's withdrawal is lost, and its repeat finds no entry.
+    other = ballot.fan()
+    tab.goto(f"/?tour={tour.id}#token={other.jwt}")
+    see(tab, other.email)
+    tab.route("**/entry", lambda route: (route.fetch(), route.fulfill(status=503)), times=1)
     press_for_sure(tab, "Withdraw my entry")
     see(tab, "Your request has been withdrawn")
     tab.close()
     page.close()
 
-    fixed = ballot.close()["list"]
     link, phone = link_in(stack, email, "ballot"), new_page(locale="ja-JP")
     phone.goto(link[:-1])
-    reload_when(phone, ballot, "fixed")
     see(phone, "途中で切れています")
     phone.goto(link)
+    see(phone, email)
+    ballot.miss_round()
+    reload_when(phone, ballot, "refused")
+    see(phone, "抽選は延期されました")
+    see(phone, email)
+    see_no(phone, "drand")
+
+    ballot.put().expect(200)
+    fixed = ballot.close()["list"]
+    reload_when(phone, ballot, "fixed")
     see(phone, fixed["sha256"])
     line = phone.locator("dd pre").nth(1).inner_text()
     entries = phone.get_by_role("link", name="申込一覧を開く").get_attribute("href")
     assert line in phone.request.get(entries).text().splitlines()
     check_screen(phone, "ballot-fixed-ja")
 
+    ballot.reach_round()
+    reload_when(phone, ballot, "waiting")
+    expect(phone.locator("#screen > [data-key='ballot waiting entered']")).to_be_visible()
     ballot.draw()
     reload_when(phone, ballot, "drawn")
     see(phone, "この端末がラウンド前に記録したフィンガープリントと一致")

@@ -8,6 +8,7 @@ LANGUAGE sql AS $$
         'values', jsonb_build_object(
             'count', quantity,
             'total', jsonb_build_object('amount', total, 'currency', o.currency),
+            'zone', coalesce(e.settings ->> 'timeZone', 'UTC'),
             'deadline', mail_time(e, pay_by(o.created_at, expires_at, total))),
         'links', jsonb_build_array(jsonb_build_object('label', 'viewOffer', 'path', order_path(o))))
     FROM orders o

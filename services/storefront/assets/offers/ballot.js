@@ -201,8 +201,11 @@ export function ballotScreen({ target, ballot, stage = "", entry }, ...below) {
   const isOpen = stage === "open";
   const isEditing = isOpen && (!entry || Boolean(requests.draftOf(target)));
   const cards = [];
-  if (entry && !isEditing && stage !== "refused") {
-    const state = entry.state === "unconfirmed" && !isOpen ? "leftOut" : entry.state;
+  // A refused ballot keeps its entries for the next window, and has no round to check.
+  const isRefused = stage === "refused";
+  const mayLeave = isOpen || isRefused;
+  if (entry && !isEditing) {
+    const state = entry.state === "unconfirmed" && !mayLeave ? "leftOut" : entry.state;
     const [title, ...news] = requests.outcome(target, { ...entry, state });
     const rank = { rank: entry.rank ?? 0, count: ballot.list?.entries ?? 0 };
     cards.push(
@@ -212,7 +215,7 @@ export function ballotScreen({ target, ballot, stage = "", entry }, ...below) {
         Boolean(entry.rank) && notice("", say(words.ballot.rank, rank)),
         summary(sale, ballot, entry),
         isOpen && requests.changeButton(target, entry),
-        ...(isOpen ? requests.leaveButton(target, words.ballot) : []),
+        ...(mayLeave ? requests.leaveButton(target, words.ballot) : []),
         ...(state === "waiting" ? requests.leaveButton(target, words.waitlist) : []),
       ),
     );
@@ -227,6 +230,7 @@ export function ballotScreen({ target, ballot, stage = "", entry }, ...below) {
       ...(isEditing ? entryForm(target, ballot, entry) : []),
     ),
   );
+  if (isRefused) cards.reverse();
   const key = `ballot ${stage} ${isEditing || entry?.state}`;
-  return screen(key, ...cards, ...below, proofCard(sale, ballot, entry));
+  return screen(key, ...cards, ...below, !isRefused && proofCard(sale, ballot, entry));
 }

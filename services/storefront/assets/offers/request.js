@@ -113,9 +113,11 @@ export function watchRequest(target, stage) {
       return null;
     });
     // A link's key is kept once it has worked, and a kept one is dropped when it stops working.
-    if (request) note({ key, isLive: isLive(request) });
-    else if (!linkOf(target) && progressOf(target.sale.id)[target.kind])
-      note({ key: undefined, isLive: false });
+    // An old mail's link must not hide the request that the fan has made since.
+    const kept = progressOf(target.sale.id)[target.kind];
+    const isOld = kept?.isLive && kept.key !== key && !isLive(request);
+    if (request && !isOld) note({ key, isLive: isLive(request) });
+    else if (kept && !linkOf(target)) note({ key: undefined, isLive: false });
     return request;
   }
   const every = (/** @type {FanRequest | undefined} */ request) =>
@@ -180,7 +182,10 @@ export function requestForm(target, request, wishes, { label, most, fields }, ..
   if (!jwt && !sale.guests && !(isLive(request) && keyOf(target))) return signInPrompt(sale);
   const quantity = Math.min(wishes.quantity ?? 2, most);
   const own = addressFrom(claimsOf(jwt).email);
-  const email = wishes.email ?? (own || progressOf(sale.id).email || "");
+  // A place on a list keeps its confirmed address, and a link's key cannot move an entry's.
+  const confirmed = isLive(request) && request?.state !== "unconfirmed" && request?.email;
+  const fixed = Boolean(target.kind === "waitlist" || keyOf(target)) && confirmed;
+  const email = fixed || (wishes.email ?? (own || progressOf(sale.id).email || ""));
   const oninput = (/** @type {{target: HTMLInputElement}} */ event) =>
     edit(target, { ...wishes, email: event.target.value });
   function submit() {
@@ -188,7 +193,6 @@ export function requestForm(target, request, wishes, { label, most, fields }, ..
     const json = { quantity, email: addressFrom(email), ...fields };
     return attempt("request", () => send(target, request, json));
   }
-  const isKnown = [own, request?.state !== "unconfirmed" && isLive(request) && request?.email];
   return form(
     isLive(request) ? words.request.save : label,
     submit,
@@ -198,8 +202,12 @@ export function requestForm(target, request, wishes, { label, most, fields }, ..
     ),
     ...controls,
     typeof fields === "string" && notice("warning", fields),
-    emailField({ value: email, oninput, required: true }, words.request.email),
-    !(email && isKnown.includes(email)) && h("p", { class: "soft" }, words.request.willConfirm),
+    emailField(
+      { value: email, oninput, required: true, readonly: Boolean(fixed) },
+      words.request.email,
+    ),
+    !(email && [own, confirmed].includes(email)) &&
+      h("p", { class: "soft" }, words.request.willConfirm),
     isRunning("request") && !jwt && !keyOf(target) && notice("", words.checkingBrowser),
     refusalOf("request", explainRefusal),
   );
@@ -232,9 +240,14 @@ export function changeButton(target, request) {
  */
 export function leaveButton(target, labels) {
   const { kind, sale, path } = target;
+  let tries = 0;
   async function leave() {
     const [note, key] = [noter(kind, sale.id), keyOf(target)];
-    await call(path, { method: "DELETE", bearer: key ?? ownersJwt(sale) });
+    const isRepeat = tries++ > 0;
+    await call(path, { method: "DELETE", bearer: key ?? ownersJwt(sale) }).catch((error) => {
+      // A withdrawn entry is gone, so this is how a lost answer ends.
+      if (!isRepeat || asProblem(error).status !== 404) throw error;
+    });
     withdrawn = draftName(target);
     open(kind, sale.id);
     note({ key, isLive: false }, true);

@@ -73,13 +73,19 @@ function waysIn(sale, events, entry) {
     : result && card(words.ballot.stages.drawn.heading, result);
 }
 
+/** Whether the last draw showed a list or a ballot to a fan who was still waiting in line. */
+let wasWaiting = false;
+
 /**
  * @param {Sale} sale
  * @param {Entry | undefined} entry
  * @param {() => HTMLElement | undefined} usual gives the screen that any other sale would show
  */
 export function screenFor(sale, entry, usual) {
+  // A turn is short, so it does not pass unseen behind another night's list.
+  if (wasWaiting && entry?.data?.accessToken) open("sale");
   const { view, about } = opened();
+  wasWaiting = Boolean(entry?.data?.pollAfterSeconds) && (view === "waitlist" || view === "ballot");
   if (view === "confirm") return confirmation(sale, opened());
   if (!entry) watchLine(sale.path, SLOW_MS, sale.events ? "" : "?terms=false");
   const events = sale.events ?? [/** @type {SaleEvent} */ (sale)];

@@ -120,7 +120,8 @@ export function waitlistScreen(event, { sale, entry, isSoldOut }, ...below) {
   const request = isCrowd ? null : requests.watchRequest(target);
   if (request === undefined) return;
 
-  const night = sale !== event && h("h3", {}, [event.name, startOf(event)].join(" · "));
+  const night =
+    sale !== event && h("h3", {}, [event.name, startOf(event)].filter(Boolean).join(" · "));
   const { keepPlaceUntil } =
     (event.waitlist?.open ? event.waitlist : entry?.board?.stock?.waitlist) ?? {};
   const time =
