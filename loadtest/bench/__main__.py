@@ -1,6 +1,7 @@
 """Runs each benchmark on a stack of its own, and exits with 1 if a target is missed."""
 
 import argparse
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -28,6 +29,7 @@ def run(benchmark: Benchmark, plan: Plan, bin_dir: Path) -> bool:
 
 
 def main() -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are stopped
     benchmarks = find_benchmarks()
     parser = argparse.ArgumentParser(prog="make bench BENCH_ARGS=", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(benchmarks)}; by default all")

@@ -203,9 +203,10 @@ def walk_the_ballots(walk, stack, new_sale, new_tour):
 def walk_the_requests(walk, new_sale, new_tour, db):
     for kind, line in ("events", new_sale(seats=1)), ("tours", new_tour(nights=1, seats=1)):
         [request] = db.execute(
-            "INSERT INTO requests (line_key, customer_id, is_guest, email, quantity, choices, state)"
-            " SELECT key, id, false, id || '@example.com', 1, '{}', 'unconfirmed' FROM lines WHERE id = %s"
-            " RETURNING key",
+            "INSERT INTO requests "
+            "(line_key, customer_id, is_guest, email, quantity, choices, state) "
+            "SELECT key, id, false, id || '@example.com', 1, '{}', 'unconfirmed' "
+            "FROM lines WHERE id = %s RETURNING key",
             [line.id],
         ).fetchone()
         route = f"DELETE /admin/{kind}/{{id}}/waitlist/requests/{{requestId}}"
