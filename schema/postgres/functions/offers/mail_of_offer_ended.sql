@@ -7,7 +7,9 @@ LANGUAGE sql AS $$
         'occasion', CASE WHEN cancellation_of(event_key, pool_key) IS NOT NULL THEN 'listCancelled'
                          WHEN NOT EXISTS (SELECT FROM requests WHERE order_id = o.id) THEN 'offerWithdrawn'
                          WHEN status = 'EXPIRED' THEN 'offerLapsed'
-                         ELSE 'offerDeclined' END)
+                         ELSE 'offerDeclined' END,
+        'links', jsonb_build_array(jsonb_build_object(
+            'label', 'viewEvent', 'path', '/?event=' || (SELECT id FROM events WHERE key = event_key))))
     FROM orders o
     WHERE id = mail.order_id AND status IN ('EXPIRED', 'CANCELLED')
 $$;
