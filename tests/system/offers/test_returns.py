@@ -147,6 +147,17 @@ def test_a_cheaper_tier_that_has_risen_gives_the_buyer_no_discount(db, new_sale,
     assert Party(db, sale).offer()["total"] == PRICE
 
 
+def test_nor_does_a_slots_own_price_for_a_cheaper_tier(db, new_sale):
+    sale = new_sale(0, queue=NO_QUEUE, waitlist=RETURNS["waitlist"])
+    sale.add_slots(capacity=1, prices={"adult": 2500, "child": 500}).expect(201)
+    order = sale.ask(slot=SLOT, tiers={"child": 1}).expect(201)
+    sale.pay(order).expect(200)
+    sale.change_slot(prices={"adult": 2500, "child": 2000}).expect(200)
+    sale.hand_back(sale.read(order)).expect(200)
+
+    assert Party(db, sale, slot=SLOT).offer()["total"] == 2500
+
+
 def test_a_return_that_nobody_can_have_holds_up_neither_the_order_nor_the_sale(db, new_sale):
     sale = new_sale(
         "section,number,price\nA,1,99\nA,2,10\nA,3,10\nA,5,10\nA,7,10\nA,8,10\n", **RETURNS

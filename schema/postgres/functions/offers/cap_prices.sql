@@ -1,7 +1,8 @@
 -- Takes any rise in price out of an offer's returned places, so that each costs no more than the face
 -- value for which it was sold, and the usual fee. If the seller had another tier, such as a child's,
 -- the buyer pays their own tier's price. Old prices are not kept, so if the place has been repriced,
--- the rise is worked out from the seller's. One that was free tells nothing.
+-- the rise is worked out from the seller's. One that was free tells nothing, and neither does a slot's
+-- own price for that tier.
 CREATE OR REPLACE FUNCTION cap_prices(event events, p_offer_id uuid)
 RETURNS void
 LANGUAGE sql AS $$
@@ -10,9 +11,9 @@ LANGUAGE sql AS $$
         (SELECT * FROM price_parts(event.pricing, capped.face_value))
     FROM (SELECT new.line,
                  CASE WHEN old.tier IS NULL OR old.tier = new.tier THEN old.face_value
-                      WHEN old.price_version = new.price_version OR old.face_value = 0 THEN NULL
-                      WHEN rule."amountOff" > 0 AND (pool.prices ? rule.id) IS NOT TRUE
-                      THEN old.face_value + rule."amountOff"
+                      WHEN old.price_version = new.price_version OR old.face_value = 0
+                           OR pool.prices ? old.tier THEN NULL
+                      WHEN rule."amountOff" > 0 THEN old.face_value + rule."amountOff"
                       ELSE share(new.face_value::numeric * old.face_value,
                                  nullif(face_value(event.pricing, rule, coalesce(place.price, pool.price),
                                                    pool.prices), 0),
