@@ -36,6 +36,7 @@ class Boards:
     def __init__(self, page, **changes):
         self.changes = {"readAfterSeconds": 0.4, "spreadSeconds": 0.5} | changes
         self.status = 200
+        self.poll_after_seconds = 1
         self.served = []
         self._page = page
         page.context.add_init_script(AWAIT_FIRST_BOARD)
@@ -51,7 +52,8 @@ class Boards:
     def _quicken(self, route):
         reply = route.fetch()
         if "pollAfterSeconds" in reply.text():
-            route.fulfill(response=reply, json=reply.json() | {"pollAfterSeconds": 1})
+            pace = {"pollAfterSeconds": self.poll_after_seconds}
+            route.fulfill(response=reply, json=reply.json() | pace)
         else:
             route.fulfill(response=reply)
 

@@ -98,7 +98,7 @@ def test_a_new_tours_warning_is_shown_and_so_is_its_new_name(new_sale, new_page,
     page.get_by_role("textbox", name="Name", exact=True).fill("Borealis")
     page.get_by_role("checkbox", name=f"({other.id})").check()
     press(page, "Save")
-    shows(page, f"joined their line: Summer Tour ({other.id}).")
+    shows(page, f"or fans wait for a ballot: Summer Tour ({other.id}).")
     page.get_by_role("checkbox", name=f"({other.id})").uncheck()
     press(page, "Save")
     expect(page.locator(".bar option:checked")).to_have_text(f"Borealis ({tour})")

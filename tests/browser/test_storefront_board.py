@@ -202,6 +202,7 @@ def test_returned_stock_costs_two_tabs_one_poll_and_no_false_word(new_sale, new_
     unhurried = boards.changes | {"spreadSeconds": 10**6}  # or both might pick the same instant
     tab.route("**/board", lambda route: route.fulfill(json=route.fetch().json() | unhurried))
     boards.wait_for_reads(2)
+    boards.poll_after_seconds = 60  # or a tab that is slow to get the new board rightly polls
 
     sale.refund(order).expect(200)
     until(page, lambda: line_field(redis, sale, "rebuildUntil") > time.time() * 1000)
