@@ -113,7 +113,7 @@ def test_an_idle_service_notices_a_server_that_is_frozen_or_read_only(servers):
 
     database.configure(default_transaction_read_only="on")
     wait_until(lambda: "PostgreSQL" in booking.client.get("/readyz").text)
-    assert "read-only" in booking.log_text()
+    wait_until(lambda: "read-only" in booking.log_text())  # background work may notice first
 
 
 def test_an_old_primary_that_still_takes_writes_is_left_for_good(servers):
