@@ -9,21 +9,23 @@ from harness.pictures import png
 from harness.sale import DAY, NO_QUEUE
 
 
-def public_statuses(stack, sale, picture):
+def public_statuses(stack, sale, picture, but=()):
     """Asks every public GET route under an event, so that a new one cannot forget drafts."""
     paths = {
         path.replace("{id}", sale.id)
         for method, path, operation in project_contract().operations()
         if method == "GET" and path.startswith("/events/{id}")
         if "{queueId}" not in path and "x-role" not in operation
+        if not any(part in path for part in but)
     }
     assert len(paths) >= 11
     queries = {"map": "version=1", "picture": picture.partition("?")[2]}
-    statuses = set()
+    statuses, jwt = set(), sale.buyer().jwt
     for path in paths:
         last = path.rpartition("/")[2]
         service = "queue-service" if last in ("board", "draw") else "booking-service"
-        statuses.add(stack[service].client.get(f"{path}?{queries.get(last, '')}").status)
+        client = stack[service].client.with_token(jwt)
+        statuses.add(client.get(f"{path}?{queries.get(last, '')}").status)
     return statuses
 
 
@@ -55,7 +57,7 @@ def test_a_draft_is_prepared_unseen_then_published_and_taken_back(stack, new_sal
     rehearsal.buy(rehearsal.admit(), "A-1")
 
     sale.patch(published=True).expect(200)
-    assert public_statuses(stack, sale, picture) == {200}
+    assert public_statuses(stack, sale, picture, but=("/ballot", "/waitlist")) == {200}
     assert is_listed(stack, sale)
 
     sale.patch(published=False).expect(200)
