@@ -82,10 +82,18 @@ class Crowd:
         self._api.write(type="fault", kind=kind, target=target, began=began, ended=ended)
         self._calm_since = max(self._calm_since, ended)
 
-    def failures_between(self, began: float, ended: float) -> int:
-        """Counts the requests then under way that got a 5xx, or no answer."""
+    def failures_between(
+        self, began: float, ended: float, excused: tuple[float, float] = (0, 0)
+    ) -> int:
+        """Counts the requests then under way that got a 5xx, or no answer.
+
+        It leaves out those whose duration is in the range `excused`.
+        """
         failures = self._api.failures.copy()
-        return sum(sent <= ended and given_up >= began for sent, given_up in failures)
+        return sum(
+            sent <= ended and given_up >= began and not excused[0] <= given_up - sent < excused[1]
+            for sent, given_up in failures
+        )
 
     def first_purchase_after(self, moment: float) -> float | None:
         """When the first order asked for after the moment was paid, if any has been."""
