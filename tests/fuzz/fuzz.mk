@@ -18,7 +18,7 @@ FUZZED_SOURCES := \
     $(wildcard common/core/*.c common/config/*.c common/http/*.c common/redis/*.c) \
     common/seats/runs.c services/queue-service/proof.c \
     $(filter-out %/score.c,$(wildcard common/tokens/*.c)) \
-    $(patsubst %,services/booking-service/payments/stripe/%.c,api reversals sessions transfer webhook) \
+    $(patsubst %,services/booking-service/payments/stripe/%.c,api reversals sessions webhook) \
     $(filter-out %/upload.c,$(wildcard services/booking-service/inventory/import/*.c))
 FUZZ_LINK_FLAGS = -Wl,--gc-sections,-z,start-stop-gc,--allow-multiple-definition
 

@@ -139,7 +139,8 @@ def test_every_query_finds_its_series_in_a_sale(stack, new_sale, prometheus):
         for selector in SELECTOR.findall(query)
     }
     assert len(selectors) > len(RULES)
-    assert [query for query in sorted(selectors) if not prometheus.values(query)] == []
+    for query in sorted(selectors):  # one slow scrape hides a target's series until the next
+        wait_until(lambda q=query: prometheus.values(q), query)
     sell(stack, new_sale)  # a rate needs a series to grow after its first scrape
     for query in PANEL_QUERIES:
         wait_until(lambda q=query: prometheus.values(q), query)
